@@ -1,0 +1,28 @@
+project('pmucheck', 'cpp',
+        version: '0.1.0',
+        meson_version: '>= 0.61',
+        default_options: ['cpp_std=c++20', 'warning_level=2', 'optimization=2', 'debug=false'])
+
+cpp = meson.get_compiler('cpp')
+fs = import('fs')
+if host_machine.system() != 'linux' or host_machine.cpu_family() not in ['x86_64', 'aarch64']
+  error('pmucheck runs on x86-64 and arm64 Linux')
+endif
+
+# Designated initialisers leave members at their defaults on purpose.
+add_project_arguments('-Wno-missing-field-initializers', '-Wshadow', '-ffunction-sections', language: 'cpp')
+add_project_link_arguments('-Wl,--gc-sections', language: 'cpp')
+program_link_args = get_option('static') ? ['-static'] : []
+
+root = include_directories('.')
+# Debian ships no libfmt.a, so reports/fmt_instance.cpp compiles the library in.
+fmt = dependency('fmt', include_type: 'system').partial_dependency(includes: true)
+json = dependency('nlohmann_json', include_type: 'system')
+threads = dependency('threads')
+
+# Each folder depends only on those before it.
+subdir('reports')
+subdir('probes')
+subdir('fixtures')
+subdir('tools')
+subdir('suites')
