@@ -14,3 +14,6 @@ reports_library = static_library('reports',
   include_directories: root,
   dependencies: [fmt, json])
 reports = declare_dependency(link_with: reports_library, include_directories: root, dependencies: [fmt, json])
+
+configure_file(input: 'version.h.in', output: 'version.h', configuration: {'version': meson.project_version()})
+install_data('schema.json', install_dir: get_option('datadir') / 'pmucheck')

@@ -1,0 +1,8 @@
+gtest = dependency('gtest', include_type: 'system')
+gmock = dependency('gmock', include_type: 'system')
+
+subdir('self')
+subdir('readers')
+
+# A plain `meson test` qualifies the host. The other suites test the product, and run when named.
+add_test_setup('host', exclude_suites: ['self', 'readers', 'install'], is_default: true)

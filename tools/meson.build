@@ -1,0 +1,21 @@
+command_sources = files('qualify.cpp')
+subdir('stored')
+subdir('identify')
+subdir('tsx')
+
+commands_library = static_library('commands', command_sources, dependencies: fixtures)
+commands = declare_dependency(link_with: commands_library, dependencies: fixtures)
+
+# CLI11 is most of the compile time of a build and little of a run, so it is only lightly optimised.
+command_line_library = static_library('command_line', 'command_line.cpp',
+  dependencies: [commands, dependency('CLI11', include_type: 'system')],
+  override_options: ['optimization=g'])
+
+pmucheck = executable('pmucheck', 'main.cpp',
+  link_with: command_line_library,
+  dependencies: commands,
+  link_args: program_link_args,
+  install: true)
+
+subdir('install')
+subdir('deploy')

@@ -1,0 +1,1 @@
+timer = declare_dependency()
