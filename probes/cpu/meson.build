@@ -1,1 +1,1 @@
-cpu_sources = files()
+cpu_sources = files('cpuid.cpp', 'identity.cpp', 'microarchitecture.cpp', 'table.cpp')

@@ -8,7 +8,8 @@ namespace pmucheck {
 
 enum class Vendor { intel, amd, hygon, zhaoxin, arm, other };
 
-/// On an Intel hybrid these are served by the PMUs cpu_core, cpu_atom and cpu_lowpower.
+/// On an Intel hybrid these are served by the PMUs cpu_core, cpu_atom and cpu_lowpower. AMD's dense cores
+/// are `efficiency` too, but share one PMU with the rest.
 enum class CoreKind { any, performance, efficiency, low_power };
 
 /// The branches that a tick event counts.
@@ -47,12 +48,17 @@ struct Microarchitecture {
   std::string_view name;  ///< With its maker: "Intel Ice Lake server".
   RrSupport rr_support;
   const CoreDesign* design;  ///< Never null.
+  uint32_t first_stepping = 0;
 };
+
+/// Every row. The first that covers a part is its entry, so narrow rows come before wide ones.
+std::span<const Microarchitecture> microarchitectures();
 
 /// The designs worth trying, likeliest first, on a part of this vendor that the table does not cover.
 std::span<const CoreDesign* const> candidate_designs(Vendor vendor);
 
-/// The row that `--microarch` names, by any part of its name or rr's, in any case.
+/// The row that `--microarch` names, by any part of its name or rr's, in any case, with or without
+/// spaces. A whole name, with or without its maker, wins over names that only contain it.
 /// Throws an InputError that lists the choices if none matches, or if the matches differ in design.
 const Microarchitecture& microarchitecture_named(std::string_view name);
 
