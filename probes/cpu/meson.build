@@ -1,1 +1,7 @@
-cpu_sources = files('cpuid.cpp', 'identity.cpp', 'microarchitecture.cpp', 'table.cpp')
+cpu_sources = files(
+  'cpuid.cpp',
+  'dump.cpp',
+  'identity.cpp',
+  'microarchitecture.cpp',
+  'survey.cpp',
+  'table.cpp')

@@ -311,7 +311,7 @@ constexpr Microarchitecture kTable[] = {
     {arm, 0x61, 0x039, 0x039, performance, "Apple M2 Max (Avalanche)", yes, &kAvalanche},
     {arm, 0x6d, 0xd49, 0xd49, any, "Microsoft Azure Cobalt 100 (Neoverse N2)", unknown, &kNeoverseN2},
     {arm, 0xc0, 0xac3, 0xac3, any, "Ampere AmpereOne", yes, &kAmpereOne},
-    {arm, 0xc0, 0xac4, 0xac4, any, "Ampere AmpereOne A", unknown, &kAmpereOne},
+    {arm, 0xc0, 0xac4, 0xac4, any, "Ampere AmpereOne A (Ampere-1a)", unknown, &kAmpereOne},
 };
 
 }  // namespace
