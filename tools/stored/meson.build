@@ -1,1 +1,1 @@
-command_sources += files('commands.cpp')
+command_sources += files('commands.cpp', 'outputs.cpp')
