@@ -63,8 +63,10 @@ class LineScanner {
 
   bool take(std::string_view lower_case_word) {
     while (rest_.starts_with(' ') || rest_.starts_with('\t')) rest_.remove_prefix(1);
-    const bool found = std::ranges::equal(rest_.substr(0, lower_case_word.size()), lower_case_word,
-                                          [](unsigned char a, char b) { return std::tolower(a) == b; });
+    const bool found = std::ranges::equal(
+        rest_.substr(0, lower_case_word.size()), lower_case_word, [](char given, char wanted) {
+          return given == wanted || std::tolower(static_cast<unsigned char>(given)) == wanted;
+        });
     if (found) rest_.remove_prefix(lower_case_word.size());
     return found;
   }

@@ -9,7 +9,10 @@ timer_library = static_library('pmucheck-timer',
   install: true)
 timer = declare_dependency(link_with: timer_library, include_directories: timer_include)
 
-install_subdir('pmucheck', install_dir: get_option('includedir'))
-install_data('example.cpp', install_dir: get_option('datadir') / 'doc' / 'pmucheck', rename: 'timer-example.cpp')
+install_subdir('pmucheck', install_dir: get_option('includedir'), install_tag: 'devel')
+install_data('example.cpp',
+  install_dir: get_option('datadir') / 'doc' / 'pmucheck',
+  rename: 'timer-example.cpp',
+  install_tag: 'devel')
 import('pkgconfig').generate(timer_library,
   description: 'Timers for short regions of code: the TSC, rdpmc and perf counters (C++20)')

@@ -1,6 +1,8 @@
 #include <fcntl.h>
 #include <fmt/format.h>
+#include <sys/stat.h>
 
+#include <algorithm>
 #include <array>
 #include <cstring>
 
@@ -18,6 +20,9 @@ std::string read_dump(const std::string& path) {
   const UniqueFd file(path == "-" ? dup(STDIN_FILENO) : open(path.c_str(), O_RDONLY | O_CLOEXEC));
   if (!file) throw InputError(std::strerror(errno));
   std::string text;
+  if (struct stat status{}; fstat(file.get(), &status) == 0) {
+    text.reserve(std::min(static_cast<size_t>(status.st_size), kLargestDumpBytes));
+  }
   std::array<char, 65536> block;
   while (const ssize_t length = read(file.get(), block.data(), block.size())) {
     if (length < 0) throw InputError(std::strerror(errno));
