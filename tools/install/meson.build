@@ -1,0 +1,5 @@
+datadir = get_option('datadir')
+install_man('pmucheck.1')
+install_data('completions/pmucheck.bash', rename: 'pmucheck', install_dir: datadir / 'bash-completion/completions')
+install_data('completions/pmucheck.fish', install_dir: datadir / 'fish/vendor_completions.d')
+install_data('completions/pmucheck.zsh', rename: '_pmucheck', install_dir: datadir / 'zsh/site-functions')
