@@ -33,6 +33,8 @@ reports_library = static_library('reports',
   'formats/test_cases.cpp',
   'formats/text.cpp',
   'formats/wording.cpp',
+  # Each file that sees nlohmann-json instantiates much of it again, so they are compiled a few at a time.
+  override_options: ['unity=on', 'unity_size=12'],
   cpp_pch: 'pch/common.h',
   include_directories: root,
   dependencies: [fmt, json])

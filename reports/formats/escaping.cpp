@@ -33,7 +33,19 @@ std::string markup_text(std::string_view text) {
   return escaped;
 }
 
-std::string markdown_text(std::string_view text) { return with_prefix_before("\\`*_[]<>|&#~$@", '\\', text); }
+std::string markdown_text(std::string_view text) {
+  const std::string marked = with_prefix_before("\\`*[]<>|&#~$@", '\\', text);
+  // An underscore inside a word is no emphasis, and ids stay searchable if it is left alone.
+  const auto is_letter = [&](size_t place) {
+    return place < marked.size() && std::isalnum(static_cast<unsigned char>(marked[place])) != 0;
+  };
+  std::string escaped;
+  for (size_t place = 0; place < marked.size(); ++place) {
+    if (marked[place] == '_' && !(is_letter(place - 1) && is_letter(place + 1))) escaped += '\\';
+    escaped += marked[place];
+  }
+  return escaped;
+}
 
 std::string csv_field(std::string_view text) {
   const bool looks_like_formula = trim(text).find_first_of("=+-@") == 0;

@@ -40,7 +40,7 @@ case $command in
       '*:program:_command_names -e'
     ;;
   *)
-    ((CURRENT == 2)) && _describe command commands
+    ((CURRENT == 2)) && [[ $PREFIX != -* ]] && _describe command commands && return
     _arguments $help $report $microarch '(- *)--version[print the version]' \
       "--only=[run just the probes of these uses]:use:$uses" '*--probe=[run just these probes]:probe: ' \
       '--cpus=[test just these CPUs]:list: ' '--baseline=[fail on a regression against this report]:report:_files' \
