@@ -1,7 +1,9 @@
 project('pmucheck', 'cpp',
         version: '0.1.0',
-        meson_version: '>= 0.61',
-        default_options: ['cpp_std=c++20', 'warning_level=2', 'optimization=2', 'debug=false'])
+        meson_version: '>= 1.0',
+        # A unity build instantiates the JSON library a few times, not once for each file.
+        default_options: ['cpp_std=c++20', 'warning_level=2', 'optimization=2', 'debug=false',
+                          'unity=on', 'unity_size=24'])
 
 cpp = meson.get_compiler('cpp')
 fs = import('fs')

@@ -32,7 +32,8 @@ constexpr auto kPmuSwitches = std::to_array<Switch>({
     {"QEMU", "QEMU's software emulation has no x86 PMU. Use -accel kvm -cpu host; on Arm, add pmu=on."},
     {"KVM",
      "On the host: QEMU -cpu host, or pmu=on (libvirt: <pmu state='on'/>), with kvm.enable_pmu=Y.\n"
-     "Firecracker has no such switch, and KVM offers no PMU on hybrid Intel hosts."},
+     "Firecracker has no such switch, nor has KVM on a hybrid Intel host: there, use another hypervisor "
+     "or bare metal."},
 });
 
 constexpr auto kSeccompSwitches = std::to_array<Switch>({

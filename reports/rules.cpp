@@ -145,6 +145,17 @@ Explanation explain(const std::vector<Sighting>& sightings, const Host& host, co
   return explanation;
 }
 
+/// What needs no PMU: the headlines of the probes on which no use depends.
+std::string fallbacks_in(const Report& report, std::span<const ProbeRole> roles) {
+  std::vector<std::string_view> working;
+  for (const Finding& finding : report.findings) {
+    if (!finding.headline.empty() && !decides(roles, finding, Uses::all))
+      working.emplace_back(finding.headline);
+  }
+  return working.empty() ? ""
+                         : fmt::format("\nThese work here all the same: {}.", fmt::join(working, " and "));
+}
+
 }  // namespace
 
 void conclude(Report& report, Uses uses, std::span<const ProbeRole> roles) {
@@ -179,6 +190,7 @@ void conclude(Report& report, Uses uses, std::span<const ProbeRole> roles) {
   report.causes.clear();
   for (const auto& [cause, tally] : by_rank) {
     report.causes.push_back(explain(tally.sightings, report.host, report.host.cpus - tally.troubled));
+    if (cause->id == "no_pmu") report.causes.back().remedy += fallbacks_in(report, roles);
   }
 }
 

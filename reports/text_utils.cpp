@@ -42,6 +42,12 @@ std::string lower_case(std::string_view text) {
   return lower;
 }
 
+std::string as_id(std::string_view name) {
+  std::string id = lower_case(trim(name));
+  std::ranges::replace(id, '-', '_');
+  return id;
+}
+
 bool contains(std::string_view text, std::string_view part) {
   return text.find(part) != std::string_view::npos;
 }

@@ -14,6 +14,10 @@ std::string_view trim(std::string_view text);
 std::vector<std::string_view> split(std::string_view text, char separator);
 
 std::string lower_case(std::string_view text);
+
+/// A name as someone typed it, such as "Ref-Cycles", in the form of our ids.
+std::string as_id(std::string_view name);
+
 bool contains(std::string_view text, std::string_view part);
 
 /// A whole decimal or 0x-prefixed number, with any white space around it.

@@ -11,8 +11,7 @@ namespace pmucheck {
 namespace {
 
 Uses parse_use(std::string_view word) {
-  std::string id = lower_case(word);
-  std::ranges::replace(id, '-', '_');
+  const std::string id = as_id(word);
   if (id == "none") return Uses::none;
   if (id == "all") return Uses::all;
   const auto* entry = std::ranges::find(kUses, id, &UseEntry::id);
