@@ -1,12 +1,42 @@
 subdir('timer')
 subdir('cpu')
 
+probe_ids = []
+probe_sources = []
+foreach line : fs.read('catalogue.def').split('\n')
+  if line.startswith('PROBE(')
+    id = line.substring(6, -1)
+    probe_ids += id
+    probe_sources += files(id + '.cpp')
+  endif
+endforeach
+
+# Linked statically because relocating its event tables at start-up takes longer than a first answer does.
+pfm = cpp.find_library('pfm', static: true, has_headers: 'perfmon/pfmlib_perf_event.h')
+
 probes_library = static_library('probes',
   cpu_sources,
   'host/affinity.cpp',
+  'host/capabilities.cpp',
   'host/files.cpp',
+  'host/machine.cpp',
+  'host/platform.cpp',
   'host/process.cpp',
   'host/signals.cpp',
+  'perf/counter.cpp',
+  'perf/events.cpp',
+  'perf/group.cpp',
+  'perf/libpfm.cpp',
+  'perf/ring.cpp',
+  'common/disturbances.cpp',
+  'common/histogram.cpp',
+  'common/known_loop.cpp',
+  'common/overflow.cpp',
+  'common/ticks.cpp',
+  'catalogue.cpp',
   'probe.cpp',
+  probe_sources,
+  link_whole: static_library('workloads', 'workloads' / host_machine.cpu_family() + '.S',
+                             include_directories: root, override_options: ['unity=off']),
   dependencies: [reports, timer, threads])
-probes = declare_dependency(link_with: probes_library, dependencies: [reports, timer, threads])
+probes = declare_dependency(link_with: probes_library, dependencies: [reports, timer, threads, pfm])

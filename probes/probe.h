@@ -7,6 +7,8 @@
 #include <string_view>
 
 #include "probes/cpu/identity.h"
+#include "probes/perf/events.h"
+#include "probes/perf/obstacle.h"
 #include "reports/causes.h"
 #include "reports/report.h"
 
@@ -29,8 +31,13 @@ struct Context {
   const Host& host;
   const Core& core;
   const CoreIdentity& identity;
-  int cpu = 0;  ///< The one that the probe is pinned to, unless its scope is `once`.
+  const CpuSet& sound_cpus;  ///< Those of this kind on which the probes that this one needs measured right.
+  int cpu = 0;               ///< The one that the probe is pinned to, unless its scope is `once`.
   Effort effort = Effort::full;
+
+  /// Another sound CPU of this kind, if there is one.
+  std::optional<int> peer() const;
+  Event generic(perf_hw_id id) const { return generic_event(host, core, id); }
 
   template <typename Amount>
   Amount brief_or_full(Amount brief, Amount full) const {
@@ -42,7 +49,6 @@ struct Context {
 struct Method {
   /// Measures and judges. The finding carries its evidence unless the effort was brief.
   Finding (*run)(const Context&);
-  /// Judges stored evidence again.
   Finding (*judge)(const Json& evidence, const Host&);
 };
 
@@ -76,6 +82,16 @@ constexpr Method method_of() {
       .judge = [](const Json& evidence, const Host& host) { return judge(evidence.get<Evidence>(), host); }};
 }
 
+/// Measures and judges, here and now. A counter that cannot be used, or an exhausted resource, becomes the
+/// same finding whichever probe meets it.
+Finding run_probe(const Probe& probe, const Context& context);
+
+/// Judges the evidence of a stored finding again.
+Finding judge_stored(const Probe& probe, const Json& evidence, const Host& host);
+
+/// The finding for an exception that stopped a probe: the host's resource limit, or else our own error.
+Finding finding_for_exception(const std::exception& error);
+
 // The findings that a judge can return. The runner fills in the probe's id and, if left empty, the CPUs.
 Finding pass(std::string summary);
 Finding warn(std::string summary);
@@ -87,5 +103,12 @@ Finding unavailable(Cause cause, std::string summary);
 /// The question does not arise on this host, or no use depends on the answer.
 Finding not_applicable(std::string summary);
 Finding inconclusive(Cause cause, std::string summary);
+Finding probe_error(std::string summary);
+
+/// The finding for a counter that could not be used.
+Finding judge_obstacle(const Obstacle& obstacle);
+
+/// One finding with the causes and summaries of all that are present, and the status of the first.
+std::optional<Finding> combined(std::initializer_list<std::optional<Finding>> findings);
 
 }  // namespace pmucheck

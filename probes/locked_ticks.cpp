@@ -1,0 +1,122 @@
+#include <sched.h>
+#include <sys/auxv.h>
+
+#include <atomic>
+
+#include "probes/common/ticks.h"
+#include "probes/host/affinity.h"
+#include "probes/host/mapping.h"
+#include "probes/host/process.h"
+
+namespace pmucheck::probes::locked_ticks {
+
+constexpr int64_t kRounds = 5000;
+constexpr int kRepetitions = 20;
+/// Event 0x25 with unit mask 0x08: locks that Zen committed speculatively.
+constexpr uint64_t kSpecLockMapCommit = 0x0825;
+constexpr unsigned long kHwcapAtomics = 1UL << 8;
+
+struct Evidence {
+  bool has_atomics = true;
+  bool zen = false;
+  std::vector<LoopCounts> loops;
+  std::optional<int64_t> speculative_locks;
+  /// What the store-exclusive event counts for LSE atomics and for store-exclusives.
+  std::optional<std::array<int64_t, 2>> store_exclusives;
+};
+PMUCHECK_JSON(Evidence, has_atomics, zen, loops, speculative_locks, store_exclusives)
+
+/// A process that keeps taking the word's cache line from another CPU.
+ChildProcess start_rival(int cpu, int64_t* word) {
+  return ChildProcess([=]() -> int {
+    run_on({cpu});
+    for (;;) {
+      locked_adds(1, word);
+      relax();
+    }
+  });
+}
+
+std::optional<int64_t> count_raw(const Context& context, uint64_t config, const std::function<void()>& work) {
+  auto counter = Counter::if_offered(raw_event(context.core, config));
+  return counter ? std::optional(counter->count(work)) : std::nullopt;
+}
+
+Evidence measure(const Context& context) {
+  const CoreDesign& design = *tick_design(context);
+  Evidence evidence{.has_atomics = kOnX86 || (getauxval(AT_HWCAP) & kHwcapAtomics) != 0,
+                    .zen = design.has_speclockmap};
+  if (!evidence.has_atomics) return evidence;
+  const Mapping shared = Mapping::anonymous(page_bytes(), MAP_SHARED);
+  auto* word = shared.as<int64_t>();
+  const auto add = [&](int64_t rounds) { locked_adds(rounds, word); };
+
+  if (evidence.zen) evidence.speculative_locks = count_raw(context, kSpecLockMapCommit, [&] { add(100); });
+#if defined(__aarch64__)
+  if (design.llsc_event != 0) {
+    evidence.store_exclusives = {
+        count_raw(context, design.llsc_event, [&] { add(100); }).value_or(0),
+        count_raw(context, design.llsc_event, [&] { exclusive_adds(100, word); }).value_or(0)};
+  }
+#endif
+  Counter ticks = open_ticks(context);
+  const auto count = [&](const char* label, int repetitions) {
+    evidence.loops.push_back(
+        count_ticks(context, ticks, kLockedAdds,
+                    {.label = label, .loop = add, .rounds = kRounds, .repetitions = repetitions}));
+  };
+  count("locked instructions", context.brief_or_full(1, kRepetitions));
+  if (const auto peer = context.peer(); peer && context.effort != Effort::brief) {
+    const int64_t alone = *word;
+    const ChildProcess rival = start_rival(*peer, word);
+    while (std::atomic_ref(*word).load() == alone) usleep(20);
+    count("contended locked instructions", kRepetitions);
+  }
+  return evidence;
+}
+
+Finding judge_counts(const Evidence& evidence) {
+  if (!evidence.has_atomics) return unavailable("no_lse", "The kernel reports no atomics capability.");
+  const auto inexact = std::ranges::find_if(evidence.loops, &LoopCounts::inexact_runs);
+  const std::string miscount =
+      inexact == evidence.loops.end() ? "" : "Ticks across " + judge_exactness(*inexact)->summary;
+  if (evidence.speculative_locks.value_or(0) > 0) {
+    return fail("speclockmap", fmt::format("Event 0x825 counts {} speculative locks. {}",
+                                           *evidence.speculative_locks, miscount));
+  }
+  // Plain loops have been exact, so the locks are to blame.
+  if (!miscount.empty())
+    return evidence.zen ? fail("speclockmap", miscount) : fail("nondeterministic", miscount);
+  const std::string summary = evidence.loops.size() > 1
+                                  ? "Ticks are exact across locks, alone and contended."
+                                  : "Ticks are exact across locks; no second CPU contends.";
+  if (const auto& counts = evidence.store_exclusives; counts && ((*counts)[0] != 0 || (*counts)[1] == 0)) {
+    return warn(
+        fmt::format("{} The store-exclusive event counts {} for LSE atomics and {} for 100 store-exclusives, "
+                    "so rr cannot tell which programs are safe.",
+                    summary, (*counts)[0], (*counts)[1]));
+  }
+  return pass(summary);
+}
+
+Finding judge(const Evidence& evidence, const Host&) {
+  Finding finding = judge_counts(evidence);
+  finding.trials = exactness_trials(evidence.loops);
+  return finding;
+}
+
+extern const Probe declaration{
+    .id = "locked_ticks",
+    .question = "Do ticks stay exact across atomic instructions?",
+    .how =
+        "Counts 100,000 locked additions alone, and as many against a rival on another CPU. On Zen, a "
+        "miscount "
+        "or any count of event 0x825 is SpecLockMap. On Arm, LSE atomics must exist, and the store-exclusive "
+        "event should count only store-exclusives.",
+    .decides = Uses::rr,
+    .needs = "exact_ticks",
+    .scope = Scope::each_cpu,
+    .soaks = true,
+    .method = method_of<measure, judge>()};
+
+}  // namespace pmucheck::probes::locked_ticks

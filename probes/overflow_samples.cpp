@@ -1,0 +1,80 @@
+#include "probes/common/overflow.h"
+#include "reports/text_utils.h"
+
+namespace pmucheck::probes::overflow_samples {
+
+constexpr int64_t kTrials = 1000;
+constexpr int64_t kBriefTrials = 10;
+/// Far above any minimum period, and above the way back from the kernel.
+constexpr int64_t kLeastPeriod = 4000;
+constexpr int64_t kMostPeriod = 8000;
+/// A few interrupts land in the kernel, or in the code around the loop.
+constexpr double kShareInside = 0.95;
+constexpr int64_t kPerfRecordRateHz = 4000;
+
+struct Evidence {
+  InterruptTally tally;
+  int64_t polled = 0;
+  int64_t sampled = 0;
+  int64_t inside = 0;
+};
+PMUCHECK_JSON(Evidence, tally, polled, sampled, inside)
+
+Evidence measure(const Context& context) {
+  OverflowTrials overflows(context, Counter(context.generic(PERF_COUNT_HW_CPU_CYCLES).sampling(kMostPeriod)));
+  Evidence evidence{InterruptTally(context.effort)};
+  InterruptTally& tally = evidence.tally;
+  const int64_t wanted = context.brief_or_full(kBriefTrials, kTrials);
+  while (!tally.settled() && tally.arrived < (tally.needs_confirming() ? 3 * wanted : wanted)) {
+    const int64_t period = varied_period(tally.trials(), kLeastPeriod, kMostPeriod);
+    const Overflow overflow = overflows.trial(period, kGraceRounds);
+    tally.add(overflow, period);
+    evidence.polled += overflow.readable ? 1 : 0;
+    if (overflow.records.samples.empty()) continue;
+    ++evidence.sampled;
+    evidence.inside += is_inside_spin(overflow.records.samples.front().front()) ? 1 : 0;
+  }
+  return evidence;
+}
+
+std::optional<Finding> judge_rate_cap(const Host& host) {
+  const int64_t cap_hz = host.numeric_setting("perf_event_max_sample_rate").value_or(kPerfRecordRateHz);
+  if (cap_hz >= kPerfRecordRateHz) return std::nullopt;
+  return warn("sample_rate_capped", fmt::format("perf_event_max_sample_rate is {}.", cap_hz));
+}
+
+Finding judge(const Evidence& evidence, const Host& host) {
+  const InterruptTally& tally = evidence.tally;
+  const auto summary = fmt::format(
+      "{} overflows came by signal, {} by poll and {} through the ring buffer, {} of them inside the "
+      "workload; "
+      "{} were throttled.",
+      with_commas(tally.arrived), with_commas(evidence.polled), with_commas(evidence.sampled),
+      with_commas(evidence.inside), with_commas(tally.throttled));
+  auto trouble = judge_arrivals(tally, "cycles");
+  const auto fewest = static_cast<double>(std::min(evidence.polled, evidence.inside));
+  if (!trouble && fewest < kShareInside * static_cast<double>(tally.arrived)) {
+    trouble = fail("samples_misplaced", summary);
+  }
+  const int64_t failures = tally.lost + tally.early;
+  const Finding sound = failures == 0 ? pass(summary) : warn(summary + " One was lost or early; try --soak.");
+  Finding finding = combined({trouble, judge_rate_cap(host)}).value_or(sound);
+  finding.trials = {tally.trials(), failures};
+  return finding;
+}
+
+extern const Probe declaration{
+    .id = "overflow_samples",
+    .question = "Do overflows of cycles deliver samples with the right address?",
+    .how =
+        "Arms one overflow at a time, 1,000 times. Each must arrive by signal within 4 million loops, and "
+        "95% "
+        "by poll and in the ring buffer with an address inside the loop. A throttled overflow is not a lost "
+        "one. One loss triples the trials, and a second fails. The sample rate limit is read before the run.",
+    .decides = Uses::sampling,
+    .needs = "cycles",
+    .scope = Scope::each_cpu,
+    .soaks = true,
+    .method = method_of<measure, judge>()};
+
+}  // namespace pmucheck::probes::overflow_samples

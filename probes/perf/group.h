@@ -1,0 +1,40 @@
+#pragma once
+
+#include <vector>
+
+#include "probes/perf/counter.h"
+
+namespace pmucheck {
+
+/// Copies of one event that run together or not at all, each on a counter of its own.
+class Group {
+ public:
+  /// Opens `size` copies, or as many as the kernel believes that an empty PMU holds.
+  Group(const Event& event, size_t size);
+
+  /// Drops members until the group fits beside the PMU's other users. Throws an Obstacle if none fits.
+  void shrink_until_it_runs();
+
+  size_t size() const { return members_.size(); }
+  Counter& leader() { return members_.front(); }
+  auto begin() { return members_.begin(); }
+  auto end() { return members_.end(); }
+
+ private:
+  std::vector<Counter> members_;
+};
+
+/// More than any PMU has.
+inline constexpr size_t kAllCounters = 64;
+
+/// Two groups that cannot both fit, so that the kernel has to give them turns.
+struct RivalGroups {
+  explicit RivalGroups(const Event& event);
+  Group first;
+  Group second;
+};
+
+/// How long a turn lasts.
+int64_t rotation_interval_ns(const Core& core);
+
+}  // namespace pmucheck

@@ -1,0 +1,137 @@
+#include <linux/futex.h>
+#include <sys/syscall.h>
+
+#include <atomic>
+
+#include "pmucheck/timer/host.h"
+#include "pmucheck/timer/reads.h"
+#include "probes/host/affinity.h"
+#include "probes/host/mapping.h"
+#include "probes/host/process.h"
+#include "probes/probe.h"
+#include "probes/workloads/workloads.h"
+#include "reports/text_utils.h"
+
+namespace pmucheck::probes::timer_sync {
+
+using namespace std::chrono_literals;
+
+constexpr int64_t kRoundTrips = 50;
+/// Any round trip bounds the offset; more only tighten the bound. A busy host gets this long for them.
+constexpr auto kPatience = 20ms;
+constexpr int64_t kFewestRoundTrips = 5;
+/// Some tens of microseconds, after which the other side is unlikely to be running.
+constexpr int kSpinsBeforeSleep = 2000;
+
+/// Stamps passed between the first CPU and another.
+struct Exchange {
+  int cpu = 0;
+  int64_t round_trips = 0;
+  /// The least that each side's reading exceeded the stamp that it had just been handed.
+  int64_t least_ticks_out = INT64_MAX;
+  int64_t least_ticks_back = INT64_MAX;
+};
+PMUCHECK_JSON(Exchange, cpu, round_trips, least_ticks_out, least_ticks_back)
+
+struct Evidence {
+  int first_cpu = 0;
+  std::vector<Exchange> exchanges;
+};
+PMUCHECK_JSON(Evidence, first_cpu, exchanges)
+
+/// Shared between two processes, which write to it in strict turns.
+struct Baton {
+  enum Side : int { prober, echo };
+  std::atomic<int> holder = prober;
+  std::atomic<int> sleepers = 0;
+  uint64_t stamp = 0;
+
+  void await(Side side) {
+    for (int spins = 0; holder != side; ++spins) {
+      relax();
+      if (spins < kSpinsBeforeSleep) continue;
+      ++sleepers;
+      syscall(SYS_futex, &holder, FUTEX_WAIT, 1 - side, nullptr);
+      --sleepers;
+    }
+  }
+
+  void hand_to(Side side) {
+    holder = side;
+    if (sleepers > 0) syscall(SYS_futex, &holder, FUTEX_WAKE, 1);
+  }
+};
+
+Evidence measure(const Context& context) {
+  Evidence evidence{context.cpu};
+  const CpuSet others = context.host.cpus - CpuSet{context.cpu};
+  if (others.empty()) return evidence;
+  const Mapping shared = Mapping::anonymous(page_bytes(), MAP_SHARED);
+  Baton& baton = *new (shared.as<void>()) Baton;
+  const ChildProcess echo([&]() -> int {
+    run_on({context.cpu});
+    for (;;) {
+      baton.await(Baton::echo);
+      // The fence in this read keeps it from running ahead of the load that saw the baton.
+      baton.stamp = timer::read_ordered();
+      baton.hand_to(Baton::prober);
+    }
+  });
+  for (const int cpu : others) {
+    run_on({cpu});
+    Exchange exchange{cpu};
+    const auto give_up = timer::monotonic_raw_by_system_call() + kPatience;
+    while (exchange.round_trips < kFewestRoundTrips ||
+           (exchange.round_trips < kRoundTrips && timer::monotonic_raw_by_system_call() < give_up)) {
+      const uint64_t sent = timer::read_ordered();
+      baton.hand_to(Baton::echo);
+      baton.await(Baton::prober);
+      const uint64_t returned = timer::read_ordered();
+      exchange.least_ticks_out = std::min(exchange.least_ticks_out, static_cast<int64_t>(baton.stamp - sent));
+      exchange.least_ticks_back =
+          std::min(exchange.least_ticks_back, static_cast<int64_t>(returned - baton.stamp));
+      ++exchange.round_trips;
+    }
+    evidence.exchanges.push_back(exchange);
+  }
+  return evidence;
+}
+
+Finding judge(const Evidence& evidence, const Host&) {
+  if (evidence.exchanges.empty()) return not_applicable("This run has only one CPU.");
+  CpuSet skewed;
+  std::string example;
+  int64_t bound_ticks = 0;
+  for (const Exchange& exchange : evidence.exchanges) {
+    bound_ticks = std::max({bound_ticks, exchange.least_ticks_out, exchange.least_ticks_back});
+    const int64_t backwards_ticks = -std::min(exchange.least_ticks_out, exchange.least_ticks_back);
+    if (backwards_ticks <= 0) continue;
+    skewed.insert(exchange.cpu);
+    example = fmt::format("CPU {}'s timer is at least {} ticks {} CPU {}'s.", exchange.cpu,
+                          with_commas(backwards_ticks), exchange.least_ticks_out < 0 ? "ahead of" : "behind",
+                          evidence.first_cpu);
+  }
+  if (!skewed.empty()) {
+    Finding finding = fail("tsc_skew", example);
+    finding.cpus = skewed;
+    return finding;
+  }
+  Finding finding = pass(fmt::format("No stamp ran backwards between CPUs; any offset is below {} ticks.",
+                                     with_commas(bound_ticks)));
+  finding.figures["offset_bound_ticks"] = {static_cast<double>(bound_ticks)};
+  return finding;
+}
+
+extern const Probe declaration{
+    .id = "timer_sync",
+    .question = "Is the timer in step across CPUs?",
+    .how =
+        "Passes fenced stamps between the first CPU and each other one in strict turns, 50 times each way (5 "
+        "at "
+        "least on a busy host). None may arrive before it was sent. The quickest handover bounds the offset.",
+    .decides = Uses::timing,
+    .needs = "timer_read",
+    .scope = Scope::once,
+    .method = method_of<measure, judge>()};
+
+}  // namespace pmucheck::probes::timer_sync
