@@ -1,6 +1,6 @@
-gtest = dependency('gtest', include_type: 'system')
 gmock = dependency('gmock', include_type: 'system')
 
+subdir('host')
 subdir('self')
 subdir('readers')
 

@@ -1,4 +1,4 @@
-command_sources = files('qualify.cpp')
+command_sources = files('catalogues.cpp', 'preflight.cpp', 'qualify.cpp')
 subdir('stored')
 subdir('identify')
 subdir('tsx')
