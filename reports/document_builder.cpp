@@ -10,6 +10,23 @@
 namespace pmucheck {
 namespace {
 
+/// Ahead of the parser, which would need a second to reach the end of the largest file.
+void check_nesting(std::string_view text) {
+  size_t depth = 0;
+  for (size_t place = 0; place < text.size(); ++place) {
+    const char letter = text[place];
+    if (letter == '"') {
+      while (++place < text.size() && text[place] != '"') {
+        if (text[place] == '\\') ++place;
+      }
+    } else if ((letter == ']' || letter == '}') && depth > 0) {
+      --depth;
+    } else if ((letter == '[' || letter == '{') && ++depth > kMaxReportDepth) {
+      throw InputError(fmt::format("nested deeper than the limit of {} levels", kMaxReportDepth));
+    }
+  }
+}
+
 /// Receives nlohmann's SAX events. Its own tree builder has no limits, lets the last of two equal keys
 /// win in silence, and cannot leave out a subtree without allocating it.
 class DocumentBuilder {
@@ -71,9 +88,6 @@ class DocumentBuilder {
   }
 
   bool enter(Json::value_t container) {
-    if (depth_ == kMaxReportDepth) {
-      throw InputError(fmt::format("nested deeper than the limit of {} levels", kMaxReportDepth));
-    }
     if (!skipping()) open_.push_back(&(place() = Json(container)));
     ++depth_;
     return true;
@@ -106,6 +120,7 @@ class DocumentBuilder {
 }  // namespace
 
 Json build_document(std::string_view text, Findings findings) {
+  check_nesting(text);
   Json document;
   DocumentBuilder builder(document, text.size(), findings);
   Json::sax_parse(text.data(), text.data() + text.size(), &builder);
