@@ -1,1 +1,8 @@
-command_sources += files('tsx.cpp')
+command_sources += files(
+  'counters.cpp',
+  'counts.cpp',
+  'events.cpp',
+  'plan.cpp',
+  'session.cpp',
+  'table.cpp',
+  'tsx.cpp')

@@ -1,0 +1,1 @@
+self_test_sources += files('tsx_test.cpp')
