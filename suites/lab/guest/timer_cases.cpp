@@ -7,6 +7,7 @@
 #include <cmath>
 #include <cstdio>
 #include <cstdlib>
+#include <string>
 #include <string_view>
 #include <system_error>
 
@@ -45,8 +46,9 @@ bool move_to(int cpu) {
 }
 
 bool ticks_come_from(std::string_view words) {
-  std::printf("%s, %.0f Hz\n", host_clock().description().data(), host_clock().hz);
-  return host_clock().description().find(words) != std::string_view::npos && keeps_time(host_clock());
+  const std::string description(host_clock().description());
+  std::printf("%s, %.0f Hz\n", description.c_str(), host_clock().hz);
+  return description.find(words) != std::string::npos && keeps_time(host_clock());
 }
 
 /// The sleep takes the events off the PMU and puts them back, with new offsets.
