@@ -169,7 +169,7 @@ void FleetSurvey::add(const std::string& file, const Report& report) {
     for (const Explanation& explanation : report.causes) {
       FleetCause& cause = causes_[explanation.cause];
       if (cause.summary.empty()) cause.summary = explanation.summary;
-      cause.remedies.emplace(group.platform, explanation.remedy);
+      cause.remedies.emplace(group.kind_of_host(), explanation.remedy);
     }
   }
   FleetGroup& group = groups_[key];

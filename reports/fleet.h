@@ -36,6 +36,8 @@ struct FleetGroup {
   std::optional<Deviation> deviation;
 
   const UseOutcome* outcome(std::string_view use) const;
+  /// What peers have in common: "AMD Zen 3 · KVM".
+  std::string kind_of_host() const { return cpu + " · " + platform; }
 };
 
 struct FleetCause {
@@ -44,7 +46,7 @@ struct FleetCause {
   size_t hosts = 0;
   std::vector<std::string> uses;
   std::vector<size_t> groups;  ///< Places in Fleet::groups.
-  /// By platform, since the fix depends on it. Each is from the first such host.
+  /// By kind of host, since the fix depends on it. Each is from the first such host.
   std::map<std::string, std::string> remedies;
 };
 

@@ -88,10 +88,9 @@ std::string deviation_cards(const Fleet& fleet) {
     std::string lines;
     for (const std::string& line : deviation_lines(*group.deviation))
       lines += "<p>" + markup_text(line) + "</p>";
-    cards += fmt::format("<article><h3>{}<br><small>against {}: {} · {}</small></h3>{}</article>\n",
+    cards += fmt::format("<article><h3>{}<br><small>against {}: {}</small></h3>{}</article>\n",
                          markup_text(some_hosts(fleet, {place}, kHostsInPage)),
-                         counted(group.deviation->peers, "peer"), markup_text(group.cpu),
-                         markup_text(group.platform), lines);
+                         counted(group.deviation->peers, "peer"), markup_text(group.kind_of_host()), lines);
   }
   return cards;
 }
@@ -142,7 +141,8 @@ std::string render_fleet_html(const Fleet& fleet) {
                                           html::paragraphs(requirement_text(fleet)));
   const std::string filter =
       "<input id=\"filter\" type=\"search\" aria-label=\"Filter\" hidden "
-      "placeholder=\"Filter: a host, CPU, cause or rr=blocked\">\n";
+      "placeholder=\"Filter: a host, CPU, cause or rr=blocked\">\n"
+      "<nav><a href=\"#groups\">Go to the table of groups</a></nav>\n";
   return html::page("pmucheck: " + title,
                     heading + totals_table(fleet) + filter +
                         card_section("Unreadable", unreadable_cards(fleet)) +

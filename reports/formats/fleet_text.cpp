@@ -36,7 +36,7 @@ std::string matrix_text(const Fleet& fleet, bool colour) {
   std::string last_heading;
   for (size_t place = 0; place < fleet.groups.size(); ++place) {
     const FleetGroup& group = fleet.groups[place];
-    const std::string heading = printable(group.cpu + " · " + group.platform) + '\n';
+    const std::string heading = printable(group.kind_of_host()) + '\n';
     if (std::exchange(last_heading, heading) != heading) text += heading;
     text += fmt::format("{:>7}  ", group.hosts.size());
     for (const std::string& use : fleet.uses) {
@@ -66,8 +66,8 @@ std::string deviations_text(const Fleet& fleet) {
   for (size_t place = 0; place < fleet.groups.size(); ++place) {
     const FleetGroup& group = fleet.groups[place];
     if (!group.deviation) continue;
-    text += printable(fmt::format("  {}, against {} ({} · {})", some_hosts(fleet, {place}, kHostsInText),
-                                  counted(group.deviation->peers, "peer"), group.cpu, group.platform)) +
+    text += printable(fmt::format("  {}, against {} ({})", some_hosts(fleet, {place}, kHostsInText),
+                                  counted(group.deviation->peers, "peer"), group.kind_of_host())) +
             '\n';
     for (const std::string& line : deviation_lines(*group.deviation))
       text += terminal::paragraph("      ", line);

@@ -45,11 +45,11 @@ std::vector<std::string> deviation_lines(const Deviation& deviation) {
 }
 
 std::string remedy_text(const FleetCause& cause) {
-  std::map<std::string_view, std::vector<std::string>> platforms_by_remedy;
-  for (const auto& [platform, remedy] : cause.remedies) platforms_by_remedy[remedy].push_back(platform);
+  std::map<std::string_view, std::vector<std::string>> kinds_by_remedy;
+  for (const auto& [kind, remedy] : cause.remedies) kinds_by_remedy[remedy].push_back(kind);
   std::string text;
-  for (const auto& [remedy, platforms] : platforms_by_remedy) {
-    if (platforms_by_remedy.size() > 1) text += fmt::format("On {}:\n", listed(platforms));
+  for (const auto& [remedy, kinds] : kinds_by_remedy) {
+    if (kinds_by_remedy.size() > 1) text += fmt::format("On {}:\n", listed(kinds));
     text.append(remedy).append("\n");
   }
   return text;

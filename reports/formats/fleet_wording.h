@@ -20,7 +20,7 @@ std::string some_hosts(const Fleet& fleet, const std::vector<size_t>& groups, si
 /// "rr: blocked (long_skid); peers: ready": one line for each way in which the group stands out.
 std::vector<std::string> deviation_lines(const Deviation& deviation);
 
-/// The cause's remedy. Where platforms need different ones, each follows a line such as "On KVM, Xen:".
+/// The cause's remedy. Where kinds of host need different ones, each follows a line that names them.
 std::string remedy_text(const FleetCause& cause);
 
 }  // namespace pmucheck

@@ -28,14 +28,17 @@ dt, dd { padding-top: .1rem; } dd p:first-child { margin-top: 0; }
 th, td { text-align: left; vertical-align: top; padding: .35rem .5rem; border-bottom: 1px solid var(--line); }
 th button { font: inherit; color: inherit; background: none; border: 0; padding: 0; cursor: pointer; }
 th[aria-sort=ascending] button::after { content: " \25b2"; } th[aria-sort=descending] button::after { content: " \25bc"; }
-td small { display: block; } #groups { font-size: .87rem; } #groups td:first-child { min-width: 10rem; }
-input { font: inherit; width: 100%; max-width: 30rem; padding: .45rem .6rem; margin-top: 1rem; }
+td small { display: block; } #groups { font-size: .87rem; } #groups a { overflow-wrap: anywhere; }
+#groups td:first-child, #groups td:nth-child(3) { min-width: 10rem; }
+input { font: inherit; width: 100%; max-width: 30rem; padding: .45rem .6rem; margin: 1rem 0 .5rem;
+  color: var(--ink); background: var(--page); border: 1px solid var(--faint); border-radius: .3rem; }
+::placeholder { color: var(--faint); }
 .badge { border-radius: .3rem; padding: .08rem .45rem; font-weight: 600; white-space: nowrap; }
 .ready, .pass { color: var(--good); background: var(--good-fill); }
 .limited, .warn { color: var(--fair); background: var(--fair-fill); }
 .blocked, .fail, .error { color: var(--bad); background: var(--bad-fill); }
 .unknown, .inconclusive { color: var(--open); background: var(--open-fill); }
-.unavailable { color: var(--faint); background: var(--line); }
+.unavailable { color: var(--ink); background: var(--line); }
 .cards { display: grid; grid-template-columns: repeat(auto-fill, minmax(min(100%, 22rem), 1fr)); gap: 0 .7rem; }
 .row { display: flex; flex-wrap: wrap; justify-content: space-between; gap: 0 1rem; margin-top: .4rem; font-size: .87rem; }
 .bar { height: .55rem; min-width: 1px; margin-top: 2px; background: var(--bar); border-radius: 0 2px 2px 0; }
