@@ -53,7 +53,11 @@ bool gave_result(const Finding& finding) {
 Trend trend_of(const Finding& before, const Finding& after) {
   // Noise is no regression. Where it leaves a use unknown, the verdict is.
   if (after.status == Status::inconclusive) return before.status == after.status ? Trend::same : Trend::other;
-  if (before.status == after.status) return trend_of(before.causes, after.causes);
+  if (before.status == after.status) {
+    // A probe that ran neither time has lost nothing, whatever stops it now.
+    if (!gave_result(after)) return before.causes == after.causes ? Trend::same : Trend::other;
+    return trend_of(before.causes, after.causes);
+  }
   if (gave_result(before) && gave_result(after))
     return after.status > before.status ? Trend::worse : Trend::better;
   if (after.measured_right()) return before.status == Status::inconclusive ? Trend::other : Trend::better;

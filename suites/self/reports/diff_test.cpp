@@ -88,7 +88,9 @@ TEST(DiffRules, Findings) {
   EXPECT_EQ(trend_between(one_fault, with_findings({{"loop", {0}, fail, {"long_skid", "lost_interrupt"}}})),
             "worse");
   EXPECT_EQ(trend_between(one_fault, with_findings({})), "worse");
-  EXPECT_EQ(trend_between(with_findings({{"loop", {0}, unavailable}}), with_findings({})), "other");
+  const Report never_ran = with_findings({{"loop", {0}, unavailable}});
+  EXPECT_EQ(trend_between(never_ran, with_findings({})), "other");
+  EXPECT_EQ(trend_between(never_ran, with_findings({{"loop", {0}, unavailable, {"paranoid"}}})), "other");
 }
 
 TEST(DiffRules, AFigureMustMoveByItsStatedSizeAndBeyondItsNoise) {
