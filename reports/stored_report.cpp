@@ -54,11 +54,41 @@ void check_count(size_t count, size_t limit, std::string_view what) {
   if (count > limit) throw InputError(fmt::format("more than the limit of {} {}", limit, what));
 }
 
+/// The JSON library does not say where a value of the wrong type is, so this converts one part at a time.
+std::string misfit_part(const Json& document) {
+  std::string part;
+  try {
+    for (const auto& [index, finding] : document["findings"].items()) {
+      part = "findings[" + index + ']';
+      finding.get<Finding>();
+    }
+    Json partial = Report();
+    for (const char* key : {"host", "uses", "causes"}) {
+      part = key;
+      partial[key] = document[key];
+      partial.get<Report>();
+    }
+  } catch (const std::exception&) {
+    return part;
+  }
+  return "run";
+}
+
+Report converted(const Json& document) {
+  try {
+    return document.get<Report>();
+  } catch (const Json::exception& error) {
+    const std::string_view message = error.what();
+    throw InputError(fmt::format("a field of {} does not fit the schema: {}", misfit_part(document),
+                                 printable(message.substr(message.find(' ') + 1))));
+  }
+}
+
 Report report_from(const Json& document) {
   check_schema(document);
   check_count(document["uses"].size(), kMaxUses, "uses");
   check_count(document["causes"].size(), kMaxCauses, "causes");
-  auto report = document.get<Report>();
+  Report report = converted(document);
   check_count(report.host.cores.size(), kMaxKindsOfCore, "kinds of core");
   for (const UseOutcome& use : report.uses) check_count(use.causes.size(), kMaxCauses, "causes");
   for (const Finding& finding : report.findings) check_count(finding.causes.size(), kMaxCauses, "causes");
@@ -75,10 +105,6 @@ StoredReport parse_report(std::string_view text, std::string_view file_name, Fin
     return {std::move(report), std::move(document)};
   } catch (const InputError& error) {
     refuse_file(file_name, error.what());
-  } catch (const Json::exception& error) {
-    const std::string_view message = error.what();
-    refuse_file(file_name,
-                "a field does not fit the schema: " + printable(message.substr(message.find(' ') + 1)));
   }
 }
 
