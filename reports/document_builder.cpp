@@ -16,7 +16,7 @@ void check_nesting(std::string_view text) {
   for (size_t place = 0; place < text.size(); ++place) {
     const char letter = text[place];
     if (letter == '"') {
-      while (++place < text.size() && text[place] != '"') {
+      for (++place; place < text.size() && text[place] != '"'; ++place) {
         if (text[place] == '\\') ++place;
       }
     } else if ((letter == ']' || letter == '}') && depth > 0) {

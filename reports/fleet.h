@@ -64,7 +64,7 @@ struct Fleet {
   std::vector<UnreadableReport> unreadable;
 
   size_t hosts_with(std::string_view use, Verdict verdict) const;
-  size_t hosts_with(ExitStatus status) const;
+  size_t hosts_with(ExitStatus wanted) const;
   /// An unreadable report outweighs a blocked host, and that an unknown one.
   ExitStatus status() const;
 };

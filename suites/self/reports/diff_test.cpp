@@ -39,19 +39,19 @@ TEST_F(DiffCommand, TellsTheHostChangeThenTheRegressionAndItsRemedy) {
   EXPECT_EQ(json["regressed"], true);
   EXPECT_EQ(json["host_changes"]["kernel"]["after"], "6.12.3");
   EXPECT_EQ(json["worse"][0]["causes"][0], "undercount");
-  EXPECT_THAT(run("pmucheck diff after.json good.json"), Prints(0, "Better"));
+  EXPECT_THAT(run("pmucheck diff after.json good.json"), prints(0, "Better"));
 }
 
 TEST_F(DiffCommand, WarnsOfAnotherMachine) {
   store("other.json", sample_report("node-2"));
-  EXPECT_THAT(run("pmucheck diff good.json other.json"), Prints(0, "different machines"));
+  EXPECT_THAT(run("pmucheck diff good.json other.json"), prints(0, "different machines"));
 }
 
 TEST_F(DiffCommand, NeverPassesWithoutItsBaselineOrOverwritesIt) {
-  EXPECT_THAT(run("pmucheck diff none.json good.json"), IsRefused("none.json"));
+  EXPECT_THAT(run("pmucheck diff none.json good.json"), is_refused("none.json"));
   const std::string baseline = read("good.json");
   EXPECT_THAT(run("ln -s good.json link && pmucheck diff good.json bad.json -o link"),
-              IsRefused("is an input"));
+              is_refused("is an input"));
   EXPECT_EQ(read("good.json"), baseline);
 }
 

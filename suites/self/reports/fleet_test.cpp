@@ -40,10 +40,10 @@ TEST_F(FleetCommand, SinglesOutTheHostUnlikeItsPeersAndWhatElseDiffers) {
 }
 
 TEST_F(FleetCommand, RequireGatesOnEveryHost) {
-  EXPECT_THAT(run("pmucheck fleet fleet"), Prints(0, "3 hosts"));
-  EXPECT_THAT(run("pmucheck fleet fleet --require sampling"), Prints(0, "Met on 3 hosts"));
-  EXPECT_THAT(run("pmucheck fleet fleet --require counting"), Prints(1, "blocked on 1"));
-  EXPECT_THAT(run("pmucheck fleet fleet --require rr"), Prints(3, "unknown on 3"));
+  EXPECT_THAT(run("pmucheck fleet fleet"), prints(0, "3 hosts"));
+  EXPECT_THAT(run("pmucheck fleet fleet --require sampling"), prints(0, "Met on 3 hosts"));
+  EXPECT_THAT(run("pmucheck fleet fleet --require counting"), prints(1, "blocked on 1"));
+  EXPECT_THAT(run("pmucheck fleet fleet --require rr"), prints(3, "unknown on 3"));
 }
 
 TEST_F(FleetCommand, AnUnreadableReportIsNamedAndTheRestAreSummarised) {
@@ -51,21 +51,21 @@ TEST_F(FleetCommand, AnUnreadableReportIsNamedAndTheRestAreSummarised) {
   write("fleet/.draft.json", "");
   write("fleet/notes.txt", "");
   const CommandResult result = run("pmucheck fleet fleet");
-  EXPECT_THAT(result, Prints(2, "3 hosts in 2 groups, 1 unreadable report"));
-  EXPECT_THAT(result, Prints(2, "fleet/cut.json: the JSON is cut short"));
-  EXPECT_THAT(run("pmucheck fleet fleet --format csv"), IsRefused("fleet/cut.json"));
-  EXPECT_THAT(run("mkdir empty && pmucheck fleet empty"), Prints(2, "empty: holds no"));
+  EXPECT_THAT(result, prints(2, "3 hosts in 2 groups, 1 unreadable report"));
+  EXPECT_THAT(result, prints(2, "fleet/cut.json: the JSON is cut short"));
+  EXPECT_THAT(run("pmucheck fleet fleet --format csv"), is_refused("fleet/cut.json"));
+  EXPECT_THAT(run("mkdir empty && pmucheck fleet empty"), prints(2, "empty: holds no"));
 }
 
 TEST_F(FleetCommand, HostsThatShareANameGoByTheirFiles) {
-  EXPECT_THAT(run("pmucheck fleet good.json bad.json"), Prints(0, "Hosts  bad.json"));
+  EXPECT_THAT(run("pmucheck fleet good.json bad.json"), prints(0, "Hosts  bad.json"));
 }
 
 TEST_F(FleetCommand, ASummaryMayLieAmongTheReportsButNeverReplacesOne) {
   EXPECT_THAT(run("for i in 1 2; do pmucheck fleet fleet -o fleet/all.json || exit; done"),
-              Prints(0, "3 hosts"));
+              prints(0, "3 hosts"));
   const std::string report = read("fleet/a.json");
-  EXPECT_THAT(run("pmucheck fleet fleet -o fleet/a.json"), IsRefused("is an input"));
+  EXPECT_THAT(run("pmucheck fleet fleet -o fleet/a.json"), is_refused("is an input"));
   EXPECT_EQ(read("fleet/a.json"), report);
 }
 
@@ -73,7 +73,7 @@ TEST_F(FleetCommand, CsvHasARowForEachHostAndNoFormula) {
   store("odd.json", sample_report("=cmd(\"a\",\n1)"));
   const CommandResult result = run("pmucheck fleet fleet odd.json --format csv");
   EXPECT_EQ(std::ranges::count(result.out, '\n'), 5);
-  EXPECT_THAT(result, Prints(0, R"csv("'=cmd(""a"",\x0a1)","odd.json")csv"));
+  EXPECT_THAT(result, prints(0, R"csv("'=cmd(""a"",\x0a1)","odd.json")csv"));
 }
 
 }  // namespace

@@ -40,11 +40,11 @@ TEST_F(ReportInput, RefusalsNameTheFileAndTheCause) {
   };
   for (const auto& [text, cause] : cases) {
     write("odd.json", text);
-    EXPECT_THAT(run("pmucheck show odd.json"), IsRefused("odd.json: " + cause));
+    EXPECT_THAT(run("pmucheck show odd.json"), is_refused("odd.json: " + cause));
   }
-  EXPECT_THAT(run("pmucheck show none.json"), IsRefused("none.json: No such file"));
-  EXPECT_THAT(run("pmucheck show ."), IsRefused(".: Is a directory"));
-  EXPECT_THAT(run("pmucheck show /dev/zero"), IsRefused("larger than the limit"));
+  EXPECT_THAT(run("pmucheck show none.json"), is_refused("none.json: No such file"));
+  EXPECT_THAT(run("pmucheck show ."), is_refused(".: Is a directory"));
+  EXPECT_THAT(run("pmucheck show /dev/zero"), is_refused("larger than the limit"));
 }
 
 TEST_F(ReportInput, NestingUpToTheLimitIsRead) {
@@ -75,7 +75,7 @@ TEST_F(ReportInput, WhatALaterReleaseAddsSurvives) {
   document["findings"].push_back({{"probe", "trace"}, {"status", "fail"}, {"bytes", 18446744073709551615U}});
   store("later.json", document);
   EXPECT_EQ(Json::parse(run("pmucheck show later.json --format json").out), document);
-  EXPECT_THAT(run("pmucheck show later.json"), Prints(0, "Buy one."));
+  EXPECT_THAT(run("pmucheck show later.json"), prints(0, "Buy one."));
 }
 
 // schema1.json came from an emulated host with long skid. Never regenerate it: users keep such files as
@@ -89,7 +89,7 @@ TEST_F(ReportInput, ASchemaOneReportStillOpens) {
   EXPECT_FALSE(diff_reports(report, report).regressed());
   for (const auto& format : report_formats()) {
     EXPECT_THAT(run("pmucheck show '" + file + "' --require rr --format " + std::string(format.name)),
-                Prints(1, "long_skid"));
+                prints(1, "long_skid"));
   }
 }
 

@@ -10,23 +10,23 @@ using testing::Not;
 using testing::StartsWith;
 
 TEST_F(ReportOutput, ShowGatesOnlyWhenAsked) {
-  EXPECT_THAT(run("pmucheck show bad.json"), Prints(0, "undercount"));
+  EXPECT_THAT(run("pmucheck show bad.json"), prints(0, "undercount"));
   EXPECT_THAT(run("pmucheck show good.json --require counting --format line"),
-              Prints(0, "pmucheck OK: counting ready\n"));
+              prints(0, "pmucheck OK: counting ready\n"));
   EXPECT_THAT(run("pmucheck show bad.json --require sampling,counting --format line"),
-              Prints(1, "pmucheck FAIL: counting blocked (undercount), sampling ready: Counts are low\n"));
+              prints(1, "pmucheck FAIL: counting blocked (undercount), sampling ready: Counts are low\n"));
   EXPECT_THAT(run("pmucheck show good.json --require rr --format line"),
-              Prints(3, "pmucheck UNKNOWN: rr unknown\n"));
+              prints(3, "pmucheck UNKNOWN: rr unknown\n"));
 }
 
 TEST_F(ReportOutput, AUseFailsInCiOnlyIfItIsRequired) {
-  EXPECT_THAT(run("pmucheck show good.json --format tap"), Prints(0, "\nok 3 use_tsx # SKIP not required\n"));
-  EXPECT_THAT(run("pmucheck show good.json --format tap --require tsx"), Prints(1, "\nnot ok 3 use_tsx\n"));
-  EXPECT_THAT(run("pmucheck show good.json --format tap --require rr"), Prints(3, "\nnot ok 4 use_rr\n"));
+  EXPECT_THAT(run("pmucheck show good.json --format tap"), prints(0, "\nok 3 use_tsx # SKIP not required\n"));
+  EXPECT_THAT(run("pmucheck show good.json --format tap --require tsx"), prints(1, "\nnot ok 3 use_tsx\n"));
+  EXPECT_THAT(run("pmucheck show good.json --format tap --require rr"), prints(3, "\nnot ok 4 use_rr\n"));
 }
 
 TEST_F(ReportOutput, AFileTakesItsPrefixThenTheFlagThenItsExtensionThenJson) {
-  EXPECT_THAT(run("pmucheck show good.json -o a.xml -o tap:b.xml -o at-12:00"), Prints(0, "  counting "));
+  EXPECT_THAT(run("pmucheck show good.json -o a.xml -o tap:b.xml -o at-12:00"), prints(0, "  counting "));
   EXPECT_THAT(read("a.xml"), StartsWith("<?xml"));
   EXPECT_THAT(read("b.xml"), StartsWith("TAP"));
   EXPECT_THAT(read("at-12:00"), StartsWith("{"));
@@ -37,21 +37,21 @@ TEST_F(ReportOutput, AFileTakesItsPrefixThenTheFlagThenItsExtensionThenJson) {
 
 TEST_F(ReportOutput, ABadOutputIsRefusedBeforeAnyIsWritten) {
   const std::string show = "pmucheck show good.json -o first.json ";
-  EXPECT_THAT(run(show + "-o yaml:x"), IsRefused("unknown format 'yaml'; choose from text, json"));
-  EXPECT_THAT(run(show + "-o missing/x"), IsRefused("cannot write 'missing/x'"));
-  EXPECT_THAT(run(show + "-o tap:./first.json"), IsRefused("two outputs"));
-  EXPECT_THAT(run(show + "-o tap:- -o json:-"), IsRefused("two outputs"));
-  EXPECT_THAT(run("ln good.json twin && " + show + "-o tap:twin"), IsRefused("is an input"));
+  EXPECT_THAT(run(show + "-o yaml:x"), is_refused("unknown format 'yaml'; choose from text, json"));
+  EXPECT_THAT(run(show + "-o missing/x"), is_refused("cannot write 'missing/x'"));
+  EXPECT_THAT(run(show + "-o tap:./first.json"), is_refused("two outputs"));
+  EXPECT_THAT(run(show + "-o tap:- -o json:-"), is_refused("two outputs"));
+  EXPECT_THAT(run("ln good.json twin && " + show + "-o tap:twin"), is_refused("is an input"));
   EXPECT_FALSE(std::filesystem::exists(path("first.json")));
 }
 
 TEST_F(ReportOutput, AFailedOrKilledWriteLeavesThePreviousFileWhole) {
   write("page.html", "previous");
   const std::string past_size_limit = "ulimit -c 0 -f 1; pmucheck show good.json -o page.html";
-  EXPECT_THAT(run("trap '' XFSZ; " + past_size_limit), IsRefused("cannot write 'page.html'"));
+  EXPECT_THAT(run("trap '' XFSZ; " + past_size_limit), is_refused("cannot write 'page.html'"));
   EXPECT_NE(run(past_size_limit).status, 0);
   EXPECT_EQ(read("page.html"), "previous");
-  EXPECT_THAT(run("pmucheck show good.json -o kept.json >/dev/full"), IsRefused("No space left"));
+  EXPECT_THAT(run("pmucheck show good.json -o kept.json >/dev/full"), is_refused("No space left"));
   EXPECT_THAT(read("kept.json"), StartsWith("{"));
 }
 
@@ -59,7 +59,7 @@ TEST_F(ReportOutput, AnonymousDropsTheNameFromEveryFormat) {
   for (const auto& format : report_formats()) {
     const CommandResult result =
         run("pmucheck show good.json --anonymous --format " + std::string(format.name));
-    EXPECT_THAT(result, Prints(0, "counting"));
+    EXPECT_THAT(result, prints(0, "counting"));
     EXPECT_THAT(result.out, Not(HasSubstr("node-1"))) << format.name;
   }
 }

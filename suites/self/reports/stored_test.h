@@ -47,10 +47,10 @@ class StoredTest : public testing::Test, public Workspace {
   void store(std::string_view name, const Json& document) const { write(name, document.dump()); }
 };
 
-MATCHER_P2(Prints, status, words, "") {
+MATCHER_P2(prints, status, words, "") {
   return arg.status == status && arg.out.find(words) != std::string::npos;
 }
 
-MATCHER_P(IsRefused, words, "") { return arg.status == 2 && arg.err.find(words) != std::string::npos; }
+MATCHER_P(is_refused, words, "") { return arg.status == 2 && arg.err.find(words) != std::string::npos; }
 
 }  // namespace pmucheck
