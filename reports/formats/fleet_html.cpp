@@ -95,6 +95,13 @@ std::string deviation_cards(const Fleet& fleet) {
   return cards;
 }
 
+/// An id that may wrap after each underscore, so that it does not widen its column.
+std::string breakable(std::string_view id) {
+  std::string markup;
+  for (const char letter : markup_text(id)) markup += letter == '_' ? "_<wbr>" : std::string(1, letter);
+  return markup;
+}
+
 std::string group_row(const Fleet& fleet, size_t place) {
   const FleetGroup& group = fleet.groups[place];
   std::string hosts = markup_text(some_hosts(fleet, {place}, group.hosts.size()));
@@ -114,7 +121,8 @@ std::string group_row(const Fleet& fleet, size_t place) {
     verdicts += fmt::format("<td data-order=\"{}\">{}<small>", static_cast<int>(outcome->verdict),
                             html::badge(name_of(outcome->verdict)));
     for (const std::string& cause : outcome->causes) {
-      verdicts += fmt::format("<a href=\"#cause-{}\">{}</a> ", plain_name(cause), markup_text(cause));
+      verdicts += fmt::format("<a href=\"#cause-{}\">{}</a> ", plain_name(cause), breakable(cause));
+      terms += plain_name(cause) + ' ';
     }
     verdicts += "</small></td>";
     terms += fmt::format("{}={} ", plain_name(use), name_of(outcome->verdict));

@@ -28,7 +28,7 @@ dt, dd { padding-top: .1rem; } dd p:first-child { margin-top: 0; }
 th, td { text-align: left; vertical-align: top; padding: .35rem .5rem; border-bottom: 1px solid var(--line); }
 th button { font: inherit; color: inherit; background: none; border: 0; padding: 0; cursor: pointer; }
 th[aria-sort=ascending] button::after { content: " \25b2"; } th[aria-sort=descending] button::after { content: " \25bc"; }
-td small { display: block; } #groups { font-size: .87rem; } #groups a { overflow-wrap: anywhere; }
+td small { display: block; } #groups { font-size: .87rem; }
 #groups td:first-child, #groups td:nth-child(3) { min-width: 10rem; }
 input { font: inherit; width: 100%; max-width: 30rem; padding: .45rem .6rem; margin: 1rem 0 .5rem;
   color: var(--ink); background: var(--page); border: 1px solid var(--faint); border-radius: .3rem; }
@@ -48,6 +48,7 @@ input { font: inherit; width: 100%; max-width: 30rem; padding: .45rem .6rem; mar
 .cpus { display: flex; flex-wrap: wrap; gap: 3px; margin: .4rem 0; }
 .cpus span { min-width: 2.3rem; padding: .25rem 0; border-radius: .25rem; text-align: center; font-size: .8rem; }
 .cpus .fail, .cpus .error { outline: 2px solid; outline-offset: -2px; }
+@media (max-width: 30rem) { table { font-size: .8rem; } th, td { padding: .35rem .2rem; } }
 )css";
 
 std::string page(std::string_view title, std::string_view body_markup, std::string_view script) {

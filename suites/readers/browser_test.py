@@ -46,6 +46,9 @@ class Pages(ReaderTest):
             for scheme in "light", "dark":
                 self.browser.open(page, PHONE_WIDTH_PX, scheme)
                 self.assertLessEqual(self.browser.evaluate("document.documentElement.scrollWidth"), PHONE_WIDTH_PX)
+                # The first table has the verdicts, which must show without scrolling.
+                self.assertLessEqual(self.browser.evaluate("document.querySelector('table').getBoundingClientRect().right"),
+                                     PHONE_WIDTH_PX)
                 colours = self.browser.evaluate(
                     "[...document.querySelectorAll('body, article, .badge:not(.faint)')].map(node => getComputedStyle(node))"
                     ".map(style => [style.color, style.backgroundColor])")
@@ -78,6 +81,7 @@ class Pages(ReaderTest):
             self.assertEqual(counts(), order)
         self.assertEqual(counts_after_typing("sound-7"), ["8"])
         self.assertEqual(counts_after_typing("RR=blocked"), ["1"])
+        self.assertEqual(counts_after_typing("long_skid"), ["1"])
         self.assertEqual(counts_after_typing("rr=ready 6.9"), ["2"])
 
 
