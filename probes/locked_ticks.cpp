@@ -1,6 +1,3 @@
-#include <sched.h>
-#include <sys/auxv.h>
-
 #include <atomic>
 
 #include "probes/common/ticks.h"
@@ -14,7 +11,6 @@ constexpr int64_t kRounds = 5000;
 constexpr int kRepetitions = 20;
 /// Event 0x25 with unit mask 0x08: locks that Zen committed speculatively.
 constexpr uint64_t kSpecLockMapCommit = 0x0825;
-constexpr unsigned long kHwcapAtomics = 1UL << 8;
 
 struct Evidence {
   bool has_atomics = true;
@@ -44,8 +40,7 @@ std::optional<int64_t> count_raw(const Context& context, uint64_t config, const 
 
 Evidence measure(const Context& context) {
   const CoreDesign& design = *tick_design(context);
-  Evidence evidence{.has_atomics = kOnX86 || (getauxval(AT_HWCAP) & kHwcapAtomics) != 0,
-                    .zen = design.has_speclockmap};
+  Evidence evidence{.has_atomics = has_atomics(), .zen = design.has_speclockmap};
   if (!evidence.has_atomics) return evidence;
   const Mapping shared = Mapping::anonymous(page_bytes(), MAP_SHARED);
   auto* word = shared.as<int64_t>();

@@ -12,7 +12,13 @@ foreach line : fs.read('catalogue.def').split('\n')
 endforeach
 
 # Linked statically because relocating its event tables at start-up takes longer than a first answer does.
-pfm = cpp.find_library('pfm', static: true, has_headers: 'perfmon/pfmlib_perf_event.h')
+# Meson cannot find a static library in a cross sysroot, where the cross file asks for -static instead.
+pfm = cpp.find_library('pfm', has_headers: 'perfmon/pfmlib_perf_event.h',
+                       kwargs: meson.is_cross_build() ? {} : {'static': true})
+
+workloads_library = static_library('workloads', 'workloads' / host_machine.cpu_family() + '.S',
+  include_directories: root,
+  override_options: ['unity=off'])
 
 probes_library = static_library('probes',
   cpu_sources,
@@ -36,7 +42,6 @@ probes_library = static_library('probes',
   'catalogue.cpp',
   'probe.cpp',
   probe_sources,
-  link_whole: static_library('workloads', 'workloads' / host_machine.cpu_family() + '.S',
-                             include_directories: root, override_options: ['unity=off']),
+  link_whole: workloads_library,
   dependencies: [reports, timer, threads])
 probes = declare_dependency(link_with: probes_library, dependencies: [reports, timer, threads, pfm])

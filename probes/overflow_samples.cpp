@@ -3,13 +3,12 @@
 
 namespace pmucheck::probes::overflow_samples {
 
-constexpr int64_t kTrials = 1000;
-constexpr int64_t kBriefTrials = 10;
 /// Far above any minimum period, and above the way back from the kernel.
-constexpr int64_t kLeastPeriod = 4000;
-constexpr int64_t kMostPeriod = 8000;
+constexpr PeriodRange kPeriods{4000, 8000};
 /// A few interrupts land in the kernel, or in the code around the loop.
 constexpr double kShareInside = 0.95;
+/// Sampling has no limit on skid. This only sets the scale on which an interrupt is overdue.
+constexpr int64_t kUsualSkidCycles = 20'000;
 constexpr int64_t kPerfRecordRateHz = 4000;
 
 struct Evidence {
@@ -21,19 +20,18 @@ struct Evidence {
 PMUCHECK_JSON(Evidence, tally, polled, sampled, inside)
 
 Evidence measure(const Context& context) {
-  OverflowTrials overflows(context, Counter(context.generic(PERF_COUNT_HW_CPU_CYCLES).sampling(kMostPeriod)));
-  Evidence evidence{InterruptTally(context.effort)};
+  OverflowTrials overflows(context,
+                           Counter(context.generic(PERF_COUNT_HW_CPU_CYCLES).sampling(kEndlessPeriod)));
+  Evidence evidence{InterruptTally::of(context.effort, kUsualSkidCycles)};
   InterruptTally& tally = evidence.tally;
-  const int64_t wanted = context.brief_or_full(kBriefTrials, kTrials);
-  while (!tally.settled() && tally.arrived < (tally.needs_confirming() ? 3 * wanted : wanted)) {
-    const int64_t period = varied_period(tally.trials(), kLeastPeriod, kMostPeriod);
-    const Overflow overflow = overflows.trial(period, kGraceRounds);
-    tally.add(overflow, period);
+  const auto observe = [&](const Overflow& overflow) {
     evidence.polled += overflow.readable ? 1 : 0;
-    if (overflow.records.samples.empty()) continue;
+    if (overflow.records.samples.empty()) return;
     ++evidence.sampled;
     evidence.inside += is_inside_spin(overflow.records.samples.front().front()) ? 1 : 0;
-  }
+  };
+  overflows.run(tally, context.brief_or_full(kBriefTrials, kTrials), kPeriods, observe);
+  if (tally.needs_confirming()) overflows.run(tally, 2 * kTrials, kPeriods, observe);
   return evidence;
 }
 
@@ -49,14 +47,14 @@ Finding judge(const Evidence& evidence, const Host& host) {
       "{} overflows came by signal, {} by poll and {} through the ring buffer, {} of them inside the "
       "workload; "
       "{} were throttled.",
-      with_commas(tally.arrived), with_commas(evidence.polled), with_commas(evidence.sampled),
+      with_commas(tally.arrived()), with_commas(evidence.polled), with_commas(evidence.sampled),
       with_commas(evidence.inside), with_commas(tally.throttled));
   auto trouble = judge_arrivals(tally, "cycles");
   const auto fewest = static_cast<double>(std::min(evidence.polled, evidence.inside));
-  if (!trouble && fewest < kShareInside * static_cast<double>(tally.arrived)) {
+  if (!trouble && fewest < kShareInside * static_cast<double>(tally.arrived())) {
     trouble = fail("samples_misplaced", summary);
   }
-  const int64_t failures = tally.lost + tally.early;
+  const int64_t failures = tally.lost() + tally.early();
   const Finding sound = failures == 0 ? pass(summary) : warn(summary + " One was lost or early; try --soak.");
   Finding finding = combined({trouble, judge_rate_cap(host)}).value_or(sound);
   finding.trials = {tally.trials(), failures};

@@ -10,8 +10,8 @@
 
 namespace pmucheck::probes::rdpmc {
 
-/// Long enough that the hundred instructions of a comparison are a fifth of the tolerance.
-constexpr int64_t kRounds = 25'000;
+/// Long enough that the few dozen instructions of a read are a tenth of the tolerance.
+constexpr int64_t kRounds = 20'000;
 constexpr int64_t kMostRotations = 8;
 constexpr int64_t kLongestRunNs = 2'000'000'000;
 
@@ -59,13 +59,14 @@ void check_every_counter(const Context& context, const Event& event, Evidence& e
     auto page = pages.begin();
     for (const Counter& member : group) evidence.refusals += compare(member, *page++, evidence) ? 0 : 1;
   };
-  const auto leader_count = [&] { return compare(group.leader(), pages.front(), evidence).value_or(0); };
-  const int64_t rounds = context.brief_or_full(kRounds, 4 * kRounds);
-  evidence.loop.expected = rounds * kCountDown.instructions;
-  leader_count();
+  const auto leader_count = [&] {
+    timer::instruction_fence();
+    return static_cast<int64_t>(timer::read_mapped_counter(pages.front().page()).value_or(0));
+  };
+  evidence.loop.expected = kRounds * kCountDown.instructions;
   for (int run = context.brief_or_full(1, 3); run > 0; --run) {
     const int64_t start = leader_count();
-    count_down(rounds);
+    count_down(kRounds);
     evidence.loop.counts.add(leader_count() - start);
     compare_all();
   }

@@ -4,26 +4,20 @@
 
 namespace pmucheck::probes::tick_interrupts {
 
-constexpr int64_t kTrials = 1000;
-constexpr int64_t kBriefTrials = 10;
 /// Above every minimum period.
-constexpr int64_t kLeastPeriod = 200;
-constexpr int64_t kMostPeriod = 2000;
+constexpr PeriodRange kPeriods{200, 2000};
 /// On Zen a rare outlier is normal, and rr treats it as transient.
 constexpr double kSkidQuantile = 0.99;
-/// A late interrupt is slow to wait for, and this many settle the quantile of even the longest series.
-constexpr int64_t kEnoughLate = 50;
 constexpr int kChartBuckets = 24;
 
 struct Evidence {
   InterruptTally tally;
-  int64_t allowance_ticks = 0;
-  Histogram skid_ticks;
+
   Histogram added_ticks;  ///< The count, less the loop's rounds and the overhead of a trial with no overflow.
   /// A signal's return is a branch, though not a conditional one, so other ticks gain a steady few.
   bool signal_adds_ticks = false;
 };
-PMUCHECK_JSON(Evidence, tally, allowance_ticks, skid_ticks, added_ticks, signal_adds_ticks)
+PMUCHECK_JSON(Evidence, tally, added_ticks, signal_adds_ticks)
 
 int64_t altered_counts(const Evidence& evidence) {
   const Histogram& added = evidence.added_ticks;
@@ -31,7 +25,7 @@ int64_t altered_counts(const Evidence& evidence) {
 }
 
 bool skid_too_long(const Evidence& evidence) {
-  return evidence.skid_ticks.quantile(kSkidQuantile) > evidence.allowance_ticks;
+  return evidence.tally.skid().quantile(kSkidQuantile) > evidence.tally.allowance;
 }
 
 Evidence measure(const Context& context) {
@@ -39,8 +33,7 @@ Evidence measure(const Context& context) {
   Counter ticks = open_ticks(context, kEndlessPeriod);
   // rr adds the PMU's minimum period to the allowance in its table.
   const int64_t minimum_period = ticks.set_period(1) == 0 ? 1 : 32;
-  Evidence evidence{.tally = InterruptTally(context.effort),
-                    .allowance_ticks = design.skid_allowance_ticks + minimum_period,
+  Evidence evidence{.tally = InterruptTally::of(context.effort, design.skid_allowance_ticks + minimum_period),
                     .signal_adds_ticks = design.semantics != TickSemantics::conditional};
   OverflowTrials overflows(context, std::move(ticks));
   Histogram overheads;
@@ -49,36 +42,28 @@ Evidence measure(const Context& context) {
   const int64_t overhead = overheads.median();
 
   InterruptTally& tally = evidence.tally;
-  int64_t late = 0;
-  const auto run_until = [&](int64_t trials) {
-    while (!tally.settled() && late < kEnoughLate && tally.trials() < trials) {
-      const int64_t period = varied_period(tally.trials(), kLeastPeriod, kMostPeriod);
-      const Overflow overflow = overflows.trial(period, kGraceRounds);
-      const Reading& reading = overflow.reading;
-      if (!reading.possible())
-        throw Obstacle{"The tick event", "count", 0, reading.count, reading.running_ns};
-      tally.add(overflow, period);
-      if (overflow.signals == 0) continue;
-      evidence.skid_ticks.add(reading.count - period);
-      late += reading.count - period > evidence.allowance_ticks ? 1 : 0;
-      // Throttling stops the counter short of the end of the trial.
-      if (overflow.signals == 1 && !overflow.records.throttled) {
-        evidence.added_ticks.add(reading.count - overflow.rounds - overhead);
-      }
+  const auto observe = [&](const Overflow& overflow) {
+    const Reading& reading = overflow.reading;
+    if (!reading.possible()) throw Obstacle{"The tick event", "count", 0, reading.count, reading.running_ns};
+    // Throttling stops the counter short of the end of the trial.
+    if (overflow.signals == 1 && !overflow.records.throttled) {
+      evidence.added_ticks.add(reading.count - overflow.rounds - overhead);
     }
   };
-  run_until(context.brief_or_full(kBriefTrials, kTrials));
-  const bool in_doubt = tally.needs_confirming() || altered_counts(evidence) == 1 || skid_too_long(evidence);
-  if (in_doubt && context.effort != Effort::brief) run_until(3 * kTrials);
+  overflows.run(tally, context.brief_or_full(kBriefTrials, kTrials), kPeriods, observe);
+  // If even the median is late, more trials cannot save the quantile.
+  const bool skid_in_doubt = skid_too_long(evidence) && tally.lateness.median() <= tally.allowance;
+  const bool in_doubt = tally.needs_confirming() || altered_counts(evidence) == 1 || skid_in_doubt;
+  if (in_doubt && context.effort != Effort::brief) overflows.run(tally, 2 * kTrials, kPeriods, observe);
   return evidence;
 }
 
 Chart skid_chart(const Evidence& evidence) {
-  const Histogram& skid = evidence.skid_ticks;
+  const Histogram skid = evidence.tally.skid();
   Chart chart{.kind = Chart::Kind::histogram,
               .title = "Interrupt skid",
               .unit = "ticks",
-              .limit = static_cast<double>(evidence.allowance_ticks)};
+              .limit = static_cast<double>(evidence.tally.allowance)};
   const int64_t least = skid.min();
   const int64_t width = skid.spread() / kChartBuckets + 1;
   for (int64_t edge = least, most = skid.max(); edge <= most; edge += width) {
@@ -91,13 +76,13 @@ Chart skid_chart(const Evidence& evidence) {
 
 Finding judge(const Evidence& evidence, const Host&) {
   const InterruptTally& tally = evidence.tally;
-  const Histogram& skid = evidence.skid_ticks;
+  const Histogram skid = evidence.tally.skid();
   const int64_t high_skid = skid.quantile(kSkidQuantile);
   const auto summary = fmt::format(
       "Over {} interrupts, skid is {} ticks at the median, {} at the 99th percentile "
       "and {} at most; rr allows {}.",
-      with_commas(tally.arrived), with_commas(skid.median()), with_commas(high_skid), with_commas(skid.max()),
-      with_commas(evidence.allowance_ticks));
+      with_commas(tally.arrived()), with_commas(skid.median()), with_commas(high_skid),
+      with_commas(skid.max()), with_commas(evidence.tally.allowance));
   std::optional<Finding> late;
   std::optional<Finding> altering;
   if (skid_too_long(evidence)) late = fail("long_skid", summary);
@@ -106,22 +91,22 @@ Finding judge(const Evidence& evidence, const Host&) {
     altering = fail(
         "interrupt_overcount",
         fmt::format("{} of {} interrupts changed the count, by {:+} to {:+} ticks.", with_commas(altered),
-                    with_commas(tally.arrived), evidence.added_ticks.min(), evidence.added_ticks.max()));
+                    with_commas(tally.arrived()), evidence.added_ticks.min(), evidence.added_ticks.max()));
   }
-  const int64_t failures = tally.lost + tally.early + altered;
+  const int64_t failures = tally.lost() + tally.early() + altered;
   const Finding sound = failures == 0
                             ? pass(summary)
                             : warn(summary + " One interrupt went wrong, and no other did; try --soak.");
   Finding finding = combined({late, judge_arrivals(tally, "the tick event"), altering}).value_or(sound);
   finding.trials = {tally.trials(), std::min(failures, tally.trials())};
-  finding.headline = fmt::format("on time in {} interrupts", with_commas(tally.arrived));
-  if (tally.arrived > 0) {
+  finding.headline = fmt::format("on time in {} interrupts", with_commas(tally.arrived()));
+  if (tally.arrived() > 0) {
     finding.chart = skid_chart(evidence);
     // A handful of ticks can double by chance, so a change has to matter beside the allowance too.
-    const int64_t noise = std::max(high_skid - skid.median(), evidence.allowance_ticks / 10);
+    const int64_t noise = std::max(high_skid - skid.median(), evidence.tally.allowance / 10);
     finding.figures["skid_p99_ticks"] = {static_cast<double>(high_skid), static_cast<double>(noise),
                                          Gate::doubling};
-    finding.figures["skid_allowance_ticks"] = {static_cast<double>(evidence.allowance_ticks)};
+    finding.figures["skid_allowance_ticks"] = {static_cast<double>(evidence.tally.allowance)};
   }
   return finding;
 }

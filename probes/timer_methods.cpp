@@ -51,14 +51,18 @@ struct ReadMethod {
   std::function<int64_t(void (*)(int64_t), int64_t)> time_work;
 };
 
-int64_t least_gap(const Histogram& lengths) {
-  int64_t least = 0;
-  std::optional<int64_t> previous;
+/// A step that is not a whole number, as Zen's is not, shows as pairs of neighbouring lengths. So it is 1
+/// only if three lengths are in a row, and otherwise the least distance between such pairs.
+int64_t step_between(const Histogram& lengths) {
+  int64_t step = 0;
+  int64_t pair_start = lengths.min();
   for (const auto& [length, tally] : lengths.tallies) {
-    if (previous && (least == 0 || length - *previous < least)) least = length - *previous;
-    previous = length;
+    if (length - pair_start <= 1) continue;
+    if (lengths.count_of(length - 1) > 0) return 1;
+    if (step == 0 || length - pair_start < step) step = length - pair_start;
+    pair_start = length;
   }
-  return least;
+  return step;
 }
 
 Reader examine(Reader reader, const ReadMethod& method) {
@@ -78,7 +82,7 @@ Reader examine(Reader reader, const ReadMethod& method) {
   reader.short_chain = time_chain(kShortChain, samples).median() - shortest;
   reader.long_chain = time_chain(kLongChain, 3).median() - shortest;
   for (int rounds = 1; rounds <= samples; ++rounds) lengths.add(method.time_work(count_down, rounds));
-  reader.step = least_gap(lengths);
+  reader.step = step_between(lengths);
   return reader;
 }
 

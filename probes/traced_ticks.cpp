@@ -66,7 +66,8 @@ Evidence measure(const Context& context) {
   // A program with file capabilities starts out untraceable, and so would its child.
   prctl(PR_SET_DUMPABLE, 1);
   Tracee tracee;
-  Evidence evidence{.ptrace_errno = tracee.seize(), .tally = InterruptTally(context.effort)};
+  Evidence evidence{.ptrace_errno = tracee.seize(),
+                    .tally = InterruptTally::of(context.effort, tick_design(context)->skid_allowance_ticks)};
   if (evidence.ptrace_errno != 0) {
     const auto status = read_host_file(fmt::format("/proc/{}/status", tracee.pid()));
     evidence.already_traced = field_of(status.value_or(""), "TracerPid").value_or("0") != "0";
@@ -102,7 +103,7 @@ Finding judge(const Evidence& evidence, const Host& host) {
                               judge_arrivals(evidence.tally, "a traced child's tick event")})
                         .value_or(pass("A traced child's ticks are exact, and its overflows stop it."));
   finding.trials = {evidence.loop.counts.size() + evidence.tally.trials(),
-                    evidence.loop.inexact_runs() + evidence.tally.lost + evidence.tally.early};
+                    evidence.loop.inexact_runs() + evidence.tally.lost() + evidence.tally.early()};
   return finding;
 }
 

@@ -292,6 +292,7 @@ inline constexpr auto kCauses = std::to_array<CauseEntry>({
     {.id = "tsc_frequency_conflict",
      .summary = "A source that states the timer's frequency is wrong",
      .limits = Uses::timing,
+     .hides = "clocksource_demoted",
      .remedy = "Use the calibrated frequency, not the stated one. Update the firmware or the VM's CPU "
                "definition."},
     {.id = "clocksource_demoted",

@@ -18,7 +18,7 @@ std::optional<CpuSet> CpuSet::parse(std::string_view text) {
     const size_t dash = range.find('-');
     const auto first = parse_integer(range.substr(0, dash));
     const auto last = dash == std::string_view::npos ? first : parse_integer(range.substr(dash + 1));
-    if (!first || !last || *first > *last || *last >= kLimit) return std::nullopt;
+    if (!first || !last || range.rfind('-') != dash || *first > *last || *last >= kLimit) return std::nullopt;
     ranges.emplace_back(*first, *last);
   }
   std::ranges::sort(ranges);

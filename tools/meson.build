@@ -14,7 +14,8 @@ command_line_library = static_library('command_line', 'command_line.cpp',
 pmucheck = executable('pmucheck', 'main.cpp',
   link_with: command_line_library,
   dependencies: commands,
-  link_args: program_link_args,
+  # Loading and relocating would otherwise be most of a first answer, and of each probe's fork.
+  link_args: program_link_args + ['-no-pie', '-static-libstdc++', '-static-libgcc'],
   install: true)
 
 subdir('install')

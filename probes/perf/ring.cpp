@@ -30,6 +30,7 @@ Records Ring::drain() {
     const auto header = std::bit_cast<perf_event_header>(word_at(tail));
     if (header.size < sizeof header) break;
     if (header.type == PERF_RECORD_THROTTLE) records.throttled = true;
+    if (header.type == PERF_RECORD_UNTHROTTLE) records.unthrottled = true;
     if (header.type == PERF_RECORD_SAMPLE) {
       auto& words = records.samples.emplace_back();
       for (uint64_t offset = sizeof header; offset < header.size; offset += sizeof(uint64_t)) {

@@ -12,6 +12,7 @@ namespace pmucheck {
 struct Records {
   std::vector<std::vector<uint64_t>> samples;  ///< The words of each, in the order of `sample_type`.
   bool throttled = false;
+  bool unthrottled = false;
 };
 
 /// An event's first page and the ring buffer after it.

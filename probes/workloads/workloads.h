@@ -1,5 +1,7 @@
 #pragma once
 
+#include <sys/auxv.h>
+
 #include <array>
 #include <cstdint>
 
@@ -36,6 +38,12 @@ inline constexpr RoundCounts kSpin{.instructions = kOnX86 ? 3 : 4, .conditional 
 inline constexpr RoundCounts kSystemCallPairs{.instructions = kOnX86 ? 13 : 9, .conditional = 1, .taken = 1};
 inline constexpr RoundCounts kLockedAdds{.instructions = 3, .conditional = 1, .taken = 1};
 inline constexpr RoundCounts kCpuidPairs{.instructions = 8, .conditional = 2, .not_taken = 1, .taken = 1};
+
+/// Whether locked_adds() can run.
+inline bool has_atomics() {
+  constexpr unsigned long kArmLseCapability = 1UL << 8;
+  return kOnX86 || (getauxval(AT_HWCAP) & kArmLseCapability) != 0;
+}
 
 /// Belongs in every spin-wait: it lets a sibling thread, or another virtual CPU, run.
 inline void relax() {
