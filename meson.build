@@ -13,6 +13,10 @@ endif
 
 # Designated initialisers leave members at their defaults on purpose.
 add_project_arguments('-Wno-missing-field-initializers', '-Wshadow', '-ffunction-sections', language: 'cpp')
+if cpp.get_id() == 'clang'
+  # It warns about libstdc++ 12's own stable_sort.
+  add_project_arguments('-Wno-deprecated-declarations', language: 'cpp')
+endif
 add_project_link_arguments('-Wl,--gc-sections', language: 'cpp')
 program_link_args = get_option('static') ? ['-static'] : []
 

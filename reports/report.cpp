@@ -26,6 +26,12 @@ double binomial_at_most(int64_t failures, int64_t count, double rate) {
 double Trials::fault_rate_upper_95() const {
   if (count <= 0 || failures < 0 || failures >= count) return 1;
   if (failures == 0) return -std::expm1(std::log(0.05) / static_cast<double>(count));
+  // Beyond this the exact sum is slow, and a normal approximation is a close upper bound.
+  constexpr int64_t kManyFailures = 1000;
+  if (failures > kManyFailures) {
+    const auto seen = static_cast<double>(failures);
+    return std::min((seen + 2 + 1.645 * std::sqrt(seen)) / static_cast<double>(count), 1.0);
+  }
   double low = static_cast<double>(failures) / static_cast<double>(count);
   double high = 1;
   while (high - low > high * 1e-6) {
