@@ -17,7 +17,8 @@ if cpp.get_id() == 'clang'
   # It warns about libstdc++ 12's own stable_sort.
   add_project_arguments('-Wno-deprecated-declarations', language: 'cpp')
 endif
-add_project_link_arguments('-Wl,--gc-sections', language: 'cpp')
+# Binding at start-up keeps the dynamic linker out of measured code.
+add_project_link_arguments('-Wl,--gc-sections', '-Wl,-z,now', language: 'cpp')
 program_link_args = get_option('static') ? ['-static'] : []
 
 root = include_directories('.')

@@ -41,7 +41,7 @@ std::vector<int64_t> count_on_each(Group& group, int64_t rounds, int repetitions
 Slots fill(const Context& context, Group& group, std::optional<int64_t> per_round) {
   Slots slots{group.leader().name(), static_cast<int64_t>(group.size())};
   group.shrink_until_it_runs();
-  int64_t rounds = kRounds;
+  int64_t rounds = context.brief_or_full(kRounds / 3, kRounds);
   slots.counts = count_on_each(group, rounds, context.brief_or_full(1, 5));
   if (std::ranges::max(slots.counts) < kClearlyCounting && context.effort != Effort::brief) {
     rounds *= kStarvedFactor / 5;

@@ -8,19 +8,19 @@
 namespace pmucheck::probes::locked_ticks {
 
 constexpr int64_t kRounds = 5000;
-constexpr int kRepetitions = 20;
-/// Event 0x25 with unit mask 0x08: locks that Zen committed speculatively.
-constexpr uint64_t kSpecLockMapCommit = 0x0825;
+constexpr int kRunsAlone = 60;
+/// Fewer, since each of these locks waits for a cache line.
+constexpr int kRunsContended = 20;
 
 struct Evidence {
   bool has_atomics = true;
   bool zen = false;
   std::vector<LoopCounts> loops;
-  std::optional<int64_t> speculative_locks;
+
   /// What the store-exclusive event counts for LSE atomics and for store-exclusives.
   std::optional<std::array<int64_t, 2>> store_exclusives;
 };
-PMUCHECK_JSON(Evidence, has_atomics, zen, loops, speculative_locks, store_exclusives)
+PMUCHECK_JSON(Evidence, has_atomics, zen, loops, store_exclusives)
 
 /// A process that keeps taking the word's cache line from another CPU.
 ChildProcess start_rival(int cpu, int64_t* word) {
@@ -33,10 +33,15 @@ ChildProcess start_rival(int cpu, int64_t* word) {
   });
 }
 
-std::optional<int64_t> count_raw(const Context& context, uint64_t config, const std::function<void()>& work) {
-  auto counter = Counter::if_offered(raw_event(context.core, config));
-  return counter ? std::optional(counter->count(work)) : std::nullopt;
+#if defined(__aarch64__)
+std::optional<std::array<int64_t, 2>> count_store_exclusives(const Core& core, uint64_t config,
+                                                             int64_t* word) {
+  auto counter = config != 0 ? Counter::if_offered(raw_event(core, config)) : std::nullopt;
+  if (!counter) return std::nullopt;
+  return std::array{counter->count([&] { locked_adds(100, word); }),
+                    counter->count([&] { exclusive_adds(100, word); })};
 }
+#endif
 
 Evidence measure(const Context& context) {
   const CoreDesign& design = *tick_design(context);
@@ -46,13 +51,8 @@ Evidence measure(const Context& context) {
   auto* word = shared.as<int64_t>();
   const auto add = [&](int64_t rounds) { locked_adds(rounds, word); };
 
-  if (evidence.zen) evidence.speculative_locks = count_raw(context, kSpecLockMapCommit, [&] { add(100); });
 #if defined(__aarch64__)
-  if (design.llsc_event != 0) {
-    evidence.store_exclusives = {
-        count_raw(context, design.llsc_event, [&] { add(100); }).value_or(0),
-        count_raw(context, design.llsc_event, [&] { exclusive_adds(100, word); }).value_or(0)};
-  }
+  evidence.store_exclusives = count_store_exclusives(context.core, design.llsc_event, word);
 #endif
   Counter ticks = open_ticks(context);
   const auto count = [&](const char* label, int repetitions) {
@@ -60,12 +60,12 @@ Evidence measure(const Context& context) {
         count_ticks(context, ticks, kLockedAdds,
                     {.label = label, .loop = add, .rounds = kRounds, .repetitions = repetitions}));
   };
-  count("locked instructions", context.brief_or_full(1, kRepetitions));
+  count("locked instructions", context.brief_or_full(1, kRunsAlone));
   if (const auto peer = context.peer(); peer && context.effort != Effort::brief) {
     const int64_t alone = *word;
     const ChildProcess rival = start_rival(*peer, word);
     while (std::atomic_ref(*word).load() == alone) usleep(20);
-    count("contended locked instructions", kRepetitions);
+    count("contended locked instructions", kRunsContended);
   }
   return evidence;
 }
@@ -73,15 +73,11 @@ Evidence measure(const Context& context) {
 Finding judge_counts(const Evidence& evidence) {
   if (!evidence.has_atomics) return unavailable("no_lse", "The kernel reports no atomics capability.");
   const auto inexact = std::ranges::find_if(evidence.loops, &LoopCounts::inexact_runs);
-  const std::string miscount =
-      inexact == evidence.loops.end() ? "" : "Ticks across " + judge_exactness(*inexact)->summary;
-  if (evidence.speculative_locks.value_or(0) > 0) {
-    return fail("speclockmap", fmt::format("Event 0x825 counts {} speculative locks. {}",
-                                           *evidence.speculative_locks, miscount));
-  }
-  // Plain loops have been exact, so the locks are to blame.
-  if (!miscount.empty())
+  if (inexact != evidence.loops.end()) {
+    // Plain loops have been exact, so the locks are to blame.
+    const std::string miscount = "Ticks across " + judge_exactness(*inexact)->summary;
     return evidence.zen ? fail("speclockmap", miscount) : fail("nondeterministic", miscount);
+  }
   const std::string summary = evidence.loops.size() > 1
                                   ? "Ticks are exact across locks, alone and contended."
                                   : "Ticks are exact across locks; no second CPU contends.";
@@ -104,9 +100,9 @@ extern const Probe declaration{
     .id = "locked_ticks",
     .question = "Do ticks stay exact across atomic instructions?",
     .how =
-        "Counts 100,000 locked additions alone, and as many against a rival on another CPU. On Zen, a "
-        "miscount "
-        "or any count of event 0x825 is SpecLockMap. On Arm, LSE atomics must exist, and the store-exclusive "
+        "Counts 300,000 locked additions alone, and 100,000 against a rival on another CPU. Every run must "
+        "be "
+        "exact; on Zen, a miscount is SpecLockMap. On Arm, LSE atomics must exist, and the store-exclusive "
         "event should count only store-exclusives.",
     .decides = Uses::rr,
     .needs = "exact_ticks",

@@ -11,10 +11,9 @@ foreach line : fs.read('catalogue.def').split('\n')
   endif
 endforeach
 
-# Linked statically because relocating its event tables at start-up takes longer than a first answer does.
-# Meson cannot find a static library in a cross sysroot, where the cross file asks for -static instead.
+# libpfm4 has no pkg-config file.
 pfm = cpp.find_library('pfm', has_headers: 'perfmon/pfmlib_perf_event.h',
-                       kwargs: meson.is_cross_build() ? {} : {'static': true})
+                       kwargs: get_option('static') and not meson.is_cross_build() ? {'static': true} : {})
 
 workloads_library = static_library('workloads', 'workloads' / host_machine.cpu_family() + '.S',
   include_directories: root,

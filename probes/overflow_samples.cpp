@@ -4,7 +4,7 @@
 namespace pmucheck::probes::overflow_samples {
 
 /// Far above any minimum period, and above the way back from the kernel.
-constexpr PeriodRange kPeriods{4000, 8000};
+constexpr PeriodRange kPeriods{3000, 6000};
 /// A few interrupts land in the kernel, or in the code around the loop.
 constexpr double kShareInside = 0.95;
 /// Sampling has no limit on skid. This only sets the scale on which an interrupt is overdue.

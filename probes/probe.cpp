@@ -22,6 +22,7 @@ Finding judge_obstacle(const Obstacle& obstacle) {
     return fail("erratic_count", fmt::format("{} counted {} in {} ns.", obstacle.event,
                                              with_commas(obstacle.count), with_commas(obstacle.running_ns)));
   }
+  if (obstacle.step == "find_pmu") return unavailable("no_pmu", "No PMU serves this kind of core.");
   if (obstacle.step == "schedule" || obstacle.error == EBUSY) {
     return unavailable("counters_taken", fmt::format("{} finds no free counter.", obstacle.event));
   }
@@ -50,7 +51,10 @@ std::optional<int> Context::peer() const {
 Finding run_probe(const Probe& probe, const Context& context) {
   try {
     return probe.method.run(context);
-  } catch (const Obstacle& obstacle) {
+  } catch (Obstacle& obstacle) {
+    // An event that names no PMU opens on another kind of core's, and then never runs here.
+    if (obstacle.step == "schedule" && context.core.pmu.empty() && context.host.cores.size() > 1)
+      obstacle.step = "find_pmu";
     Finding finding = judge_obstacle(obstacle);
     finding.evidence["obstacle"] = obstacle;
     return finding;

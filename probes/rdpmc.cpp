@@ -47,6 +47,8 @@ std::optional<int64_t> compare(const Counter& counter, const Ring& ring, Evidenc
 }
 
 void check_every_counter(const Context& context, const Event& event, Evidence& evidence) {
+  std::optional<EchoPartner> partner;
+  if (context.effort != Effort::brief) partner.emplace(1000);
   Group group(event, context.brief_or_full<size_t>(1, kAllCounters));
   if (group.size() > 1) group.shrink_until_it_runs();
   std::vector<Ring> pages;
@@ -70,10 +72,8 @@ void check_every_counter(const Context& context, const Event& event, Evidence& e
     evidence.loop.counts.add(leader_count() - start);
     compare_all();
   }
-  if (context.effort == Effort::brief) return;
-  EchoPartner partner(1000);
-  for (int exchange = 0; exchange < 3; ++exchange) {
-    partner.exchange(1);
+  for (int exchange = 0; partner && exchange < 3; ++exchange) {
+    partner->exchange(1);
     compare_all();
   }
 }

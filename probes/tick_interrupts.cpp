@@ -5,7 +5,7 @@
 namespace pmucheck::probes::tick_interrupts {
 
 /// Above every minimum period.
-constexpr PeriodRange kPeriods{200, 2000};
+constexpr PeriodRange kPeriods{200, 1400};
 /// On Zen a rare outlier is normal, and rr treats it as transient.
 constexpr double kSkidQuantile = 0.99;
 constexpr int kChartBuckets = 24;

@@ -76,15 +76,21 @@ Evidence measure(const Context& context) {
   const ScopedAffinity pinned({context.cpu});
   if (const auto calibration = timer::calibrate()) {
     evidence.calibrated_hz = calibration->hz;
-    evidence.error_bound_ppm = calibration->error_ppm;
+    // A clock that moves only with the scheduler's tick is that much less certain at each end.
+    timespec resolution{};
+    clock_getres(CLOCK_MONOTONIC_RAW, &resolution);
+    evidence.error_bound_ppm =
+        calibration->error_ppm +
+        1e6 * static_cast<double>(resolution.tv_nsec) / static_cast<double>(calibration->interval.count());
   }
   return evidence;
 }
 
 Finding judge(const Evidence& evidence, const Host& host) {
   const double uncertainty = evidence.error_bound_ppm / 1e6;
-  if (!evidence.calibrated_hz)
-    return inconclusive("too_noisy", "The kernel's clock did not advance with the timer.");
+  if (!evidence.calibrated_hz || uncertainty > kFrequencyTolerance)
+    return inconclusive("too_noisy",
+                        "The kernel's clock is too coarse or too disturbed to calibrate against.");
   const double hz = *evidence.calibrated_hz;
   const auto clocksource = host.settings.find("clocksource");
   const bool independent =

@@ -42,7 +42,7 @@ class Tracee {
 
   /// Lets it spin for `rounds`, or until an overflow signal. Returns how many of those came.
   int64_t run(int64_t rounds) {
-    *limit() = rounds;
+    *limit() = static_cast<double>(rounds);
     for (int64_t overflows = 0;;) {
       checked(ptrace(PTRACE_CONT, pid(), nullptr, 0), "PTRACE_CONT");
       const int status = process_.wait();
@@ -55,7 +55,7 @@ class Tracee {
   }
 
  private:
-  volatile int64_t* limit() const { return shared_.as<int64_t>(); }
+  volatile double* limit() const { return shared_.as<double>(); }
 
   Mapping shared_;
   Pipe gate_;

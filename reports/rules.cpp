@@ -134,7 +134,9 @@ Explanation explain(const std::vector<Sighting>& sightings, const Host& host, co
   if (const Finding* finding = witness->finding) {
     explanation.seen = finding->summary;
     if (!finding->advice.empty() && finding->cause() == explanation.cause) {
-      explanation.remedy.insert(0, finding->advice + '\n');
+      // Where the event does not exist at all, only the probe knows what can take its place.
+      explanation.remedy =
+          finding->advice + (explanation.cause == "event_absent" ? "" : '\n' + explanation.remedy);
     }
   }
   for (const Sighting& sighting : sightings) explanation.cpus = explanation.cpus | sighting.cpus;

@@ -11,11 +11,11 @@ command_line_library = static_library('command_line', 'command_line.cpp',
   dependencies: [commands, dependency('CLI11', include_type: 'system')],
   override_options: ['optimization=g'])
 
+# Loading libraries and relocating libpfm4's tables would be most of a first answer, and of each probe's fork.
 pmucheck = executable('pmucheck', 'main.cpp',
   link_with: command_line_library,
   dependencies: commands,
-  # Loading and relocating would otherwise be most of a first answer, and of each probe's fork.
-  link_args: program_link_args + ['-no-pie', '-static-libstdc++', '-static-libgcc'],
+  link_args: program_link_args + ['-no-pie', '-static-libstdc++', '-static-libgcc', '-l:libpfm.a'],
   install: true)
 
 subdir('install')

@@ -61,7 +61,10 @@ ExitStatus qualify_command(const QualifyOptions& options) {
   }
   // A use cannot be met unless its probes run, so --require adds to --only.
   const auto probes = chosen_probes(options.probes, options.only ? only | required : Uses::none);
-  const Outputs outputs(options.output);
+  OutputOptions output = options.output;
+  // Whoever names a probe wants its finding, which the verdicts alone would not show.
+  output.verbose = output.verbose || !options.probes.empty();
+  const Outputs outputs(output);
   std::optional<Report> baseline;
   if (options.baseline) {
     outputs.protect_input(*options.baseline);

@@ -25,7 +25,10 @@ EchoPartner::EchoPartner(int64_t busy_rounds)
           if (write(answer_.writer.get(), &byte_, 1) != 1) break;
         }
         return 0;
-      }) {}
+      }) {
+  question_.reader = {};
+  answer_.writer = {};
+}
 
 void migrate_and_return(int64_t rounds, const CpuMask& away, const CpuMask& home) {
   const std::array calls{move_to(away), move_to(home)};

@@ -25,7 +25,7 @@ Overflow OverflowTrials::trial(int64_t period, int64_t max_rounds) {
 
 Overflow OverflowTrials::arm_and_spin(int64_t period, int64_t max_rounds) {
   if (const int error = counter_.set_period(period)) throw Obstacle{counter_.name(), "open_sampling", error};
-  spin_limit = max_rounds;
+  spin_limit = static_cast<double>(max_rounds);
   spin_signals = 0;
   const CpuMask* hop = hops_.empty() ? nullptr : &hops_[trials_++ % hops_.size()];
   Overflow overflow;
@@ -114,7 +114,8 @@ std::optional<Finding> judge_arrivals(const InterruptTally& tally, std::string_v
 Records sample_spin(const Event& event, int64_t rounds) {
   const Counter counter(event);
   Ring ring(counter, 2);
-  counter.run([&] { spin(&rounds); });
+  const auto limit = static_cast<double>(rounds);
+  counter.run([&] { spin(&limit); });
   return ring.drain();
 }
 

@@ -9,7 +9,8 @@ namespace pmucheck {
 /// and one judge names the cause.
 struct Obstacle {
   std::string event;
-  std::string step;  ///< "open", "open_sampling", "map", "schedule" or "read"; "count" if it was impossible.
+  /// What failed: "open", "open_sampling", "map", "find_pmu", "schedule", "read", or an impossible "count".
+  std::string step;
   int error = 0;
   int64_t count = 0;
   int64_t running_ns = 0;

@@ -21,13 +21,15 @@ workload count_down
         b.ne 1b
         ret
 
+/* A floating-point tally paces the loop like ordinary code, as on x86. */
 workload spin
-        mov x1, x0
-        mov x0, #0
-1:      add x0, x0, #1
-        ldr x2, [x1]
-        cmp x0, x2
+        fmov d1, #1.0
+        fmov d0, xzr
+1:      fadd d0, d0, d1
+        ldr d2, [x0]
+        fcmp d0, d2
         b.lt 1b
+        fcvtzs x0, d0
         ret
         .globl spin_end
 spin_end:

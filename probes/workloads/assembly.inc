@@ -10,6 +10,7 @@
         .bss
         .p2align 3
         .globl spin_limit, spin_signals
+        .hidden spin_limit, spin_signals
 spin_limit:
         .zero 8
 spin_signals:

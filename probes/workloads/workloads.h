@@ -60,13 +60,13 @@ void branch_mix(int64_t rounds);
 void count_down(int64_t rounds);
 
 /// Goes round until `*limit` rounds are done, and returns how many were. Lowering the limit ends it.
-int64_t spin(const volatile int64_t* limit);
+int64_t spin(const volatile double* limit);
 /// The address just after spin().
 extern const char spin_end[];
 
 /// A signal handler with no conditional branch: zeroes `spin_limit` and adds one to `spin_signals`.
 void stop_spin(int signal);
-extern volatile int64_t spin_limit;
+extern volatile double spin_limit;
 extern volatile int64_t spin_signals;
 
 /// Each round makes both calls, then writes to `*touched`.

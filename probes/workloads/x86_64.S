@@ -20,11 +20,16 @@ workload count_down
         jnz 1b
         ret
 
+/* A floating-point tally paces the loop at two to four cycles a branch. rr's skid allowances come from
+   ordinary code, and a loop that took a branch every cycle would overrun them on a sound CPU. */
 workload spin
-        xor %eax, %eax
-1:      inc %rax
-        cmp (%rdi), %rax
-        jl 1b
+        mov $1, %eax
+        cvtsi2sd %eax, %xmm1
+        xorps %xmm0, %xmm0
+1:      addsd %xmm1, %xmm0
+        ucomisd (%rdi), %xmm0
+        jb 1b
+        cvttsd2si %xmm0, %rax
         ret
         .globl spin_end
 spin_end:

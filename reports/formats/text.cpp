@@ -33,7 +33,9 @@ std::string soak_text(const Report& report, bool colour) {
     text += fmt::format("  {:<18} CPUs {}: {}\n", printable(finding.probe), finding.cpus.text(),
                         trials_text(*finding.trials));
   }
-  return text;
+  const bool any_trials =
+      std::ranges::any_of(report.findings, [](const Finding& finding) { return finding.trials.has_value(); });
+  return any_trials ? text : text + "  No probe that soaks can run here.\n";
 }
 
 }  // namespace

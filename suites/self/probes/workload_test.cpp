@@ -71,6 +71,8 @@ std::optional<RoundCounts> single_step(const std::function<void()>& work) {
     ptrace(PTRACE_SINGLESTEP, child, nullptr, 0);
     waitpid(child, &status, 0);
     if (!WIFSTOPPED(status)) return counts;
+    // After a system call, arm64 stops once more without having moved.
+    if (where_is(child) == address) continue;
     const bool fell_through = instruction.conditional && where_is(child) == address + instruction.length;
     ++counts.instructions;
     counts.conditional += instruction.conditional ? 1 : 0;
@@ -96,9 +98,12 @@ TEST(Workload, BranchMix) { expect_per_round(kBranchMix, branch_mix); }
 TEST(Workload, CountDown) { expect_per_round(kCountDown, count_down); }
 
 TEST(Workload, Spin) {
-  expect_per_round(kSpin, [](int64_t rounds) { spin(&rounds); });
-  const int64_t limit = 1234;
-  EXPECT_EQ(spin(&limit), limit);
+  expect_per_round(kSpin, [](int64_t rounds) {
+    const auto limit = static_cast<double>(rounds);
+    spin(&limit);
+  });
+  const double limit = 1234;
+  EXPECT_EQ(spin(&limit), 1234);
 }
 
 TEST(Workload, SystemCallPairs) {
