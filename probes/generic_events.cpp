@@ -54,10 +54,10 @@ Finding judge(const Evidence& evidence, const Host&) {
   for (const auto& [name, count] : evidence.counts) {
     events_that[!count ? "Not offered" : *count > 0 ? "Counting" : "Open but read zero"].emplace_back(name);
   }
-  std::vector<std::string> sentences;
-  for (const auto& [outcome, names] : events_that)
-    sentences.push_back(fmt::format("{}: {}.", outcome, fmt::join(names, ", ")));
-  const auto summary = fmt::to_string(fmt::join(sentences, " "));
+  std::string summary;
+  for (const auto& [outcome, names] : events_that) {
+    summary += fmt::format("{}{}: {}.", summary.empty() ? "" : " ", outcome, fmt::join(names, ", "));
+  }
   if (events_that.contains("Open but read zero")) return warn(summary);
   return events_that.contains("Counting") ? pass(summary) : not_applicable(summary);
 }

@@ -80,11 +80,19 @@ Trend trend_of(const Figure& before, const Figure& after) {
   return Trend::same;
 }
 
-bool sample_rate_lowered(const Report& before, const Report& after) {
+/// Whether the limit fell on a host whose kernel lowers it by itself. Such a kernel does so under a run's own
+/// thousands of interrupts, or has done so before the baseline. Elsewhere, somebody changed the setting.
+bool kernel_lowered_sample_rate(const Report& before, const Report& after) {
+  constexpr int64_t kDefaultRateHz = 100'000;
   const std::string key = "perf_event_max_sample_rate";
   const auto was = before.host.numeric_setting(key);
-  const auto below = [&](std::optional<int64_t> rate) { return was && rate && *rate < *was; };
-  return below(after.host.numeric_setting(key)) || below(after.run.max_sample_rate_after);
+  const auto now = after.host.numeric_setting(key);
+  const auto fell = [](std::optional<int64_t> from, std::optional<int64_t> to) {
+    return from && to && *to < *from;
+  };
+  const bool lowers_itself = fell(kDefaultRateHz, was) || fell(was, before.run.max_sample_rate_after) ||
+                             fell(now, after.run.max_sample_rate_after);
+  return lowers_itself && fell(was, now);
 }
 
 bool are_different_machines(const Host& before, const Host& after) {
@@ -104,7 +112,10 @@ const Finding* least_sound(const ProbeFindings& findings) {
 class Comparison {
  public:
   Comparison(const Report& before, const Report& after, Diff& diff)
-      : before_(before), after_(after), diff_(diff), rate_lowered_(sample_rate_lowered(before, after)) {}
+      : before_(before),
+        after_(after),
+        diff_(diff),
+        rate_lowered_(kernel_lowered_sample_rate(before, after)) {}
 
   void compare_uses() {
     for (const UseOutcome& was : before_.uses) {

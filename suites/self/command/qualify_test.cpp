@@ -41,7 +41,7 @@ class Qualify : public testing::Test {
   static std::vector<std::string> probes_in(const Json& report) {
     std::vector<std::string> probes;
     for (const Json& finding : report.value("findings", Json::array())) {
-      if (probes.empty() || probes.back() != finding["probe"]) probes.push_back(finding["probe"]);
+      if (probes.empty() || probes.back() != finding.value("probe", "")) probes.push_back(finding["probe"]);
     }
     return probes;
   }

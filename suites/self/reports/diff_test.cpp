@@ -111,16 +111,19 @@ TEST(DiffRules, AFigureMustMoveByItsStatedSizeAndBeyondItsNoise) {
   }
 }
 
-TEST(DiffRules, ALoweredSampleRateIsAHostChange) {
-  Report after = sample_report();
+TEST(DiffRules, ASampleRateThatTheKernelLoweredIsAHostChange) {
+  Report before = sample_report();
+  before.host.settings["perf_event_max_sample_rate"] = "100000";
+  Report after = before;
   after.uses[1] = {"sampling", Verdict::limited, {"sample_rate_capped"}};
   after.findings[0] = {"loop", after.host.cpus, Status::warn, {"sample_rate_capped"}};
-  EXPECT_EQ(trend_between(sample_report(), after), "worse") << "no setting explains the cap";
   after.host.settings["perf_event_max_sample_rate"] = "1000";
-  EXPECT_EQ(trend_between(sample_report(), after), "other");
-  EXPECT_EQ(diff_reports(sample_report(), after).host.at(0).fact, "perf_event_max_sample_rate");
+  EXPECT_EQ(trend_between(before, after), "worse") << "sampling left the limit alone, so somebody set it";
+  before.run.max_sample_rate_after = 25'000;
+  EXPECT_EQ(trend_between(before, after), "other");
+  EXPECT_EQ(diff_reports(before, after).host.at(0).fact, "perf_event_max_sample_rate");
   after.uses[1].causes.emplace_back("lost_interrupt");
-  EXPECT_EQ(trend_between(sample_report(), after), "worse");
+  EXPECT_EQ(trend_between(before, after), "worse");
 }
 
 TEST(DiffRules, ACpuThatAProbeLeftOutCountsOnlyIfTheRunCouldUseIt) {
