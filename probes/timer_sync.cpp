@@ -30,8 +30,11 @@ struct Exchange {
   /// The least that each side's reading exceeded the stamp that it had just been handed.
   int64_t least_ticks_out = INT64_MAX;
   int64_t least_ticks_back = INT64_MAX;
+  bool repeated = false;  ///< A first exchange ran backwards, and this is the stricter second one.
+
+  int64_t backwards_ticks() const { return -std::min(least_ticks_out, least_ticks_back); }
 };
-PMUCHECK_JSON(Exchange, cpu, round_trips, least_ticks_out, least_ticks_back)
+PMUCHECK_JSON(Exchange, cpu, round_trips, least_ticks_out, least_ticks_back, repeated)
 
 struct Evidence {
   int first_cpu = 0;
@@ -45,8 +48,10 @@ struct Baton {
   std::atomic<int> holder = prober;
   std::atomic<int> sleepers = 0;
   uint64_t stamp = 0;
+  std::atomic<bool> distrust_fences = false;
 
-  void await(Side side) {
+  /// Waits for the baton, and reads the timer on receiving it.
+  uint64_t await(Side side) {
     for (int spins = 0; holder != side; ++spins) {
       relax();
       if (spins < kSpinsBeforeSleep) continue;
@@ -54,6 +59,10 @@ struct Baton {
       syscall(SYS_futex, &holder, FUTEX_WAIT, 1 - side, nullptr);
       --sleepers;
     }
+    // The read must not run ahead of the load that saw the baton. Emulators, and AMD guests of a host that
+    // has not made lfence wait, drop the fence; a system call always orders, at the cost of a looser bound.
+    if (distrust_fences) syscall(SYS_getppid);
+    return timer::read_ordered();
   }
 
   void hand_to(Side side) {
@@ -61,6 +70,22 @@ struct Baton {
     if (sleepers > 0) syscall(SYS_futex, &holder, FUTEX_WAKE, 1);
   }
 };
+
+Exchange exchange_stamps(Baton& baton, Exchange exchange) {
+  baton.distrust_fences = exchange.repeated;
+  const auto give_up = timer::monotonic_raw_by_system_call() + kPatience;
+  while (exchange.round_trips < kFewestRoundTrips ||
+         (exchange.round_trips < kRoundTrips && timer::monotonic_raw_by_system_call() < give_up)) {
+    const uint64_t sent = timer::read_ordered();
+    baton.hand_to(Baton::echo);
+    const uint64_t returned = baton.await(Baton::prober);
+    exchange.least_ticks_out = std::min(exchange.least_ticks_out, static_cast<int64_t>(baton.stamp - sent));
+    exchange.least_ticks_back =
+        std::min(exchange.least_ticks_back, static_cast<int64_t>(returned - baton.stamp));
+    ++exchange.round_trips;
+  }
+  return exchange;
+}
 
 Evidence measure(const Context& context) {
   Evidence evidence{context.cpu};
@@ -71,27 +96,14 @@ Evidence measure(const Context& context) {
   const ChildProcess echo([&]() -> int {
     run_on({context.cpu});
     for (;;) {
-      baton.await(Baton::echo);
-      // The fence in this read keeps it from running ahead of the load that saw the baton.
-      baton.stamp = timer::read_ordered();
+      baton.stamp = baton.await(Baton::echo);
       baton.hand_to(Baton::prober);
     }
   });
   for (const int cpu : others) {
     run_on({cpu});
-    Exchange exchange{cpu};
-    const auto give_up = timer::monotonic_raw_by_system_call() + kPatience;
-    while (exchange.round_trips < kFewestRoundTrips ||
-           (exchange.round_trips < kRoundTrips && timer::monotonic_raw_by_system_call() < give_up)) {
-      const uint64_t sent = timer::read_ordered();
-      baton.hand_to(Baton::echo);
-      baton.await(Baton::prober);
-      const uint64_t returned = timer::read_ordered();
-      exchange.least_ticks_out = std::min(exchange.least_ticks_out, static_cast<int64_t>(baton.stamp - sent));
-      exchange.least_ticks_back =
-          std::min(exchange.least_ticks_back, static_cast<int64_t>(returned - baton.stamp));
-      ++exchange.round_trips;
-    }
+    Exchange exchange = exchange_stamps(baton, {cpu});
+    if (exchange.backwards_ticks() > 0) exchange = exchange_stamps(baton, {.cpu = cpu, .repeated = true});
     evidence.exchanges.push_back(exchange);
   }
   return evidence;
@@ -104,34 +116,38 @@ Finding judge(const Evidence& evidence, const Host&) {
   int64_t bound_ticks = 0;
   for (const Exchange& exchange : evidence.exchanges) {
     bound_ticks = std::max({bound_ticks, exchange.least_ticks_out, exchange.least_ticks_back});
-    const int64_t backwards_ticks = -std::min(exchange.least_ticks_out, exchange.least_ticks_back);
-    if (backwards_ticks <= 0) continue;
+    if (exchange.backwards_ticks() <= 0) continue;
     skewed.insert(exchange.cpu);
     example = fmt::format("CPU {}'s timer is at least {} ticks {} CPU {}'s.", exchange.cpu,
-                          with_commas(backwards_ticks), exchange.least_ticks_out < 0 ? "ahead of" : "behind",
-                          evidence.first_cpu);
+                          with_commas(exchange.backwards_ticks()),
+                          exchange.least_ticks_out < 0 ? "ahead of" : "behind", evidence.first_cpu);
   }
   if (!skewed.empty()) {
     Finding finding = fail("tsc_skew", example);
     finding.cpus = skewed;
     return finding;
   }
-  Finding finding = pass(fmt::format("No stamp ran backwards between CPUs; any offset is below {} ticks.",
-                                     with_commas(bound_ticks)));
+  const auto bound = fmt::format("Any offset between CPUs is below {} ticks.", with_commas(bound_ticks));
+  Finding finding = std::ranges::any_of(evidence.exchanges, &Exchange::repeated)
+                        ? warn(bound +
+                               " Stamps ran backwards unless a system call came before each read, so fences "
+                               "may not order it.")
+                        : pass(bound + " No stamp ran backwards.");
   finding.figures["offset_bound_ticks"] = {static_cast<double>(bound_ticks)};
   return finding;
 }
 
-extern const Probe declaration{
-    .id = "timer_sync",
-    .question = "Is the timer in step across CPUs?",
-    .how =
-        "Passes fenced stamps between the first CPU and each other one in strict turns, 50 times each way (5 "
-        "at "
-        "least on a busy host). None may arrive before it was sent. The quickest handover bounds the offset.",
-    .decides = Uses::timing,
-    .needs = "timer_read",
-    .scope = Scope::once,
-    .method = method_of<measure, judge>()};
+extern const Probe declaration{.id = "timer_sync",
+                               .question = "Is the timer in step across CPUs?",
+                               .how =
+                                   "Passes fenced stamps between the first CPU and each other one in strict "
+                                   "turns, 50 times each way (5 at "
+                                   "least on a busy host). None may arrive before it was sent; one that does "
+                                   "is confirmed with a system call "
+                                   "in place of the fence. The quickest handover bounds the offset.",
+                               .decides = Uses::timing,
+                               .needs = "timer_read",
+                               .scope = Scope::once,
+                               .method = method_of<measure, judge>()};
 
 }  // namespace pmucheck::probes::timer_sync
