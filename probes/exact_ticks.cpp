@@ -64,7 +64,7 @@ extern const Probe declaration{
         "that "
         "moves the median with no scatter is an undercount or overcount; any other is nondeterminism.",
     .decides = Uses::rr,
-    .needs = "tick_event",
+    .needs = "mode_filter tick_event",
     .scope = Scope::each_cpu,
     .soaks = true,
     .method = method_of<measure, judge>()};

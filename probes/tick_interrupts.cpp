@@ -36,18 +36,13 @@ Evidence measure(const Context& context) {
   Evidence evidence{.tally = InterruptTally::of(context.effort, design.skid_allowance_ticks + minimum_period),
                     .signal_adds_ticks = design.semantics != TickSemantics::conditional};
   OverflowTrials overflows(context, std::move(ticks));
-  Histogram overheads;
-  for (int run = context.brief_or_full(1, 3); run > 0; --run)
-    overheads.add(overflows.trial(kEndlessPeriod, 1).reading.count - 1);
-  const int64_t overhead = overheads.median();
-
   InterruptTally& tally = evidence.tally;
   const auto observe = [&](const Overflow& overflow) {
     const Reading& reading = overflow.reading;
     if (!reading.possible()) throw Obstacle{"The tick event", "count", 0, reading.count, reading.running_ns};
     // Throttling stops the counter short of the end of the trial.
     if (overflow.signals == 1 && !overflow.records.throttled) {
-      evidence.added_ticks.add(reading.count - overflow.rounds - overhead);
+      evidence.added_ticks.add(reading.count - (overflow.rounds - 1) - overflows.overhead());
     }
   };
   overflows.run(tally, context.brief_or_full(kBriefTrials, kTrials), kPeriods, observe);

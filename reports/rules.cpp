@@ -141,8 +141,9 @@ Explanation explain(const std::vector<Sighting>& sightings, const Host& host, co
   }
   for (const Sighting& sighting : sightings) explanation.cpus = explanation.cpus | sighting.cpus;
   if (!sound.empty() && !explanation.cpus.empty() && sightings.front().cause->obscures == Uses::none) {
-    explanation.remedy += fmt::format("\nOnly CPUs {} are affected. Pin to the others: taskset -c {} PROGRAM",
-                                      explanation.cpus.text(), sound.text());
+    explanation.remedy +=
+        fmt::format("\nThis affects only CPU{} {}. Pin to the others: taskset -c {} PROGRAM",
+                    explanation.cpus.size() > 1 ? "s" : "", explanation.cpus.text(), sound.text());
   }
   return explanation;
 }

@@ -13,6 +13,12 @@ OverflowTrials::OverflowTrials(const Context& context, Counter counter)
   if (const auto peer = context.peer(); peer && context.effort == Effort::soak) {
     hops_ = {CpuMask({*peer}), CpuMask({context.cpu})};
   }
+  Histogram overheads;
+  for (int run = context.brief_or_full(1, 3); run > 0; --run) {
+    const Reading reading = trial(kEndlessPeriod, 1).reading;
+    if (reading.possible()) overheads.add(reading.count);
+  }
+  overhead_ = overheads.median();
 }
 
 Overflow OverflowTrials::trial(int64_t period, int64_t max_rounds) {
@@ -44,8 +50,10 @@ void OverflowTrials::run(InterruptTally& tally, int64_t trials, PeriodRange peri
                          const std::function<void(const Overflow&)>& observe) {
   // Spreads the periods evenly, in an order that no fault is likely to keep step with.
   constexpr int64_t kPrimeStride = 7919;
+  // A PMU that leaks the kernel counts its own interrupt handler, and a short period would then storm.
+  const int64_t least = std::max(periods.least, 10 * overhead_);
   for (int64_t done = 0; done < trials; ++done) {
-    const int64_t period = periods.least + done * kPrimeStride % (periods.most - periods.least);
+    const int64_t period = least + done * kPrimeStride % (periods.most - periods.least);
     const Overflow overflow = trial(period, kGraceRounds);
     tally.add(overflow, period);
     observe(overflow);

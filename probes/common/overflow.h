@@ -75,14 +75,16 @@ class OverflowTrials {
   /// `counter` is a sampling event on this thread.
   OverflowTrials(const Context& context, Counter counter);
 
-  /// Arms the counter, then spins until the signal comes or `max_rounds` are done.
-  Overflow trial(int64_t period, int64_t max_rounds);
+  /// What a trial of one round counts when nothing overflows.
+  int64_t overhead() const { return overhead_; }
 
   /// Adds up to `trials` more to the tally, at varied periods, and shows each to `observe`.
   void run(InterruptTally& tally, int64_t trials, PeriodRange periods,
            const std::function<void(const Overflow&)>& observe);
 
  private:
+  /// Arms the counter, then spins until the signal comes or `max_rounds` are done.
+  Overflow trial(int64_t period, int64_t max_rounds);
   Overflow arm_and_spin(int64_t period, int64_t max_rounds);
 
   Counter counter_;
@@ -90,6 +92,7 @@ class OverflowTrials {
   ScopedHandler handler_;
   std::vector<CpuMask> hops_;  ///< In a soak, each trial moves to the next of these while it is armed.
   size_t trials_ = 0;
+  int64_t overhead_ = 0;
 };
 
 /// The failure, if interrupts never came, were lost or came early.

@@ -61,7 +61,8 @@ TEST_F(Rules, ACauseOnOneCpuHidesNothingOnAnother) {
   set("mode_filter", fail("kernel_leak", ""), {0});
   set("exact_ticks", fail("nondeterministic", ""), {1});
   EXPECT_EQ(verdict("rr"), "blocked kernel_leak nondeterministic");
-  EXPECT_THAT(report_.explanation("kernel_leak")->remedy, HasSubstr("taskset -c 2-3 "));
+  EXPECT_THAT(report_.explanation("kernel_leak")->remedy,
+              HasSubstr("only CPU 0. Pin to the others: taskset -c 2-3 "));
 }
 
 TEST_F(Rules, AZeroOnSomeCpusOrSlotsIsADeadCounter) {
