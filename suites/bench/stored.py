@@ -6,6 +6,7 @@ import json
 import os
 import subprocess
 import tempfile
+import time
 from pathlib import Path
 
 LAB_REPORT = Path(__file__).resolve().parents[1] / "self/reports/schema1.json"
@@ -15,12 +16,12 @@ DISTINCT_HOSTS = 1000
 
 
 def run_once(command, folder):
-    """CPU seconds, which other work on the machine disturbs less than elapsed time."""
+    """Elapsed seconds."""
+    start = time.perf_counter()
     process = subprocess.Popen(command, cwd=folder, stdout=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
-    if status != 0:
+    if process.wait() != 0:
         raise SystemExit(f"failed: {command}")
-    return usage.ru_utime + usage.ru_stime
+    return time.perf_counter() - start
 
 
 def best_s(command, folder, repeats):
@@ -79,7 +80,7 @@ def main():
     parser.add_argument("--large", action="store_true", help="add a fleet of 100,000 reports")
     options = parser.parse_args()
     report = json.loads(LAB_REPORT.read_text())
-    print(f"{'':<28}{'CPU ms':>10}{'jq ms':>10}{'faster':>10}{'peak MB':>9}")
+    print(f"{'':<28}{'ms':>10}{'jq ms':>10}{'faster':>10}{'peak MB':>9}")
     with tempfile.TemporaryDirectory() as name:
         for cpus in 2, 512:
             bench_report(options.pmucheck, report, cpus, Path(name))

@@ -3,7 +3,9 @@
 
 #include <fmt/format.h>
 
+#include <deque>
 #include <filesystem>
+#include <future>
 
 #include "reports/diff.h"
 #include "reports/error.h"
@@ -51,6 +53,41 @@ std::vector<std::string> report_files(const std::vector<std::string>& paths, Fle
   return files;
 }
 
+struct Loaded {
+  const std::string& file;
+  std::optional<Report> report;
+  std::string error;
+};
+
+std::vector<Loaded> load_batch(std::span<const std::string> files) {
+  std::vector<Loaded> batch;
+  for (const std::string& file : files) {
+    try {
+      batch.push_back({file, load_report(file, Findings::skip).report});
+    } catch (const InputError& error) {
+      batch.push_back({file, std::nullopt, error.what()});
+    }
+  }
+  return batch;
+}
+
+/// Hands over each file's report in order, while the next few batches are parsed on other threads.
+void load_each(std::span<const std::string> files, const std::function<void(const Loaded&)>& take) {
+  // A batch makes starting a thread worth its cost. Each thread holds a whole file, so there are few.
+  constexpr size_t kBatchFiles = 32;
+  constexpr size_t kThreads = 3;
+  std::deque<std::future<std::vector<Loaded>>> loading;
+  while (!files.empty() || !loading.empty()) {
+    while (!files.empty() && loading.size() < kThreads) {
+      const size_t count = std::min(kBatchFiles, files.size());
+      loading.push_back(std::async(load_batch, files.first(count)));
+      files = files.subspan(count);
+    }
+    std::ranges::for_each(loading.front().get(), take);
+    loading.pop_front();
+  }
+}
+
 }  // namespace
 
 ExitStatus show_command(const ShowOptions& options) {
@@ -81,16 +118,17 @@ ExitStatus fleet_command(const FleetOptions& options) {
   FleetSurvey survey(parse_uses(options.require.value_or("none")));
   const OutputsOf<Fleet> outputs(options.output, fleet_formats());
   for (const std::string& path : options.paths) outputs.protect_input(path);
-  for (const std::string& file : report_files(options.paths, survey)) {
+  load_each(report_files(options.paths, survey), [&](const Loaded& loaded) {
     try {
-      survey.add(file, load_report(file, Findings::skip).report);
+      if (!loaded.report) throw InputError(loaded.error);
+      survey.add(loaded.file, *loaded.report);
     } catch (const InputError& error) {
       // The last summary may lie among the reports.
-      if (!outputs.writes_to(file)) survey.add_unreadable(file, error.what());
-      continue;
+      if (!outputs.writes_to(loaded.file)) survey.add_unreadable(loaded.file, error.what());
+      return;
     }
-    outputs.protect_input(file);
-  }
+    outputs.protect_input(loaded.file);
+  });
   const Fleet fleet = std::move(survey).finish();
   outputs.write(fleet);
   if (!outputs.standard_output_is_text()) {
