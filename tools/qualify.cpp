@@ -33,7 +33,7 @@ void soak_with_progress(Runner& runner, Report& report, double duration_s) {
   soak(runner, report, duration_s, [&](double elapsed_s, const Trials& trials) {
     if (!on_terminal) return;
     const auto filled = static_cast<size_t>(kBarWidth * std::min(elapsed_s / duration_s, 1.0));
-    fmt::print(stderr, "\r[{:<{}}] {:.0f} of {:.0f} s, {} trials, {} failures", std::string(filled, '#'),
+    fmt::print(stderr, "\r[{:<{}}] {:.1f} of {:g} s, {} trials, {} failures", std::string(filled, '#'),
                kBarWidth, elapsed_s, duration_s, with_commas(trials.count), with_commas(trials.failures));
   });
   if (on_terminal) fmt::print(stderr, "\r\x1b[K");

@@ -1,5 +1,7 @@
 #include "probes/perf/group.h"
 
+#include <ctime>
+
 #include "probes/host/files.h"
 
 namespace pmucheck {
@@ -41,8 +43,12 @@ RivalGroups::RivalGroups(const Event& event)
     : first(event.flexible(), more_than_half_the_counters(event)), second(event.flexible(), first.size()) {}
 
 int64_t rotation_interval_ns(const Core& core) {
-  constexpr int64_t kSlowestTickMs = 10;
-  return read_host_number(pmu_file(core, "perf_event_mux_interval_ms")).value_or(kSlowestTickMs) * 1'000'000;
+  const int64_t stated_ms = read_host_number(pmu_file(core, "perf_event_mux_interval_ms")).value_or(0);
+  if (stated_ms > 0) return stated_ms * 1'000'000;
+  // Linux 6.1 shows 0 for all but one of several PMUs. They rotate at the default, which is one tick.
+  timespec tick{};
+  clock_getres(CLOCK_MONOTONIC_COARSE, &tick);
+  return tick.tv_nsec;
 }
 
 }  // namespace pmucheck
