@@ -12,6 +12,8 @@ bool start_libpfm() {
   setenv("LIBPFM_DISABLED_PMUS", "perf", 1);
   unsetenv("LIBPFM_FORCE_PMU");
   unsetenv("LIBPFM_ENCODE_INACTIVE");
+  // This one would mix its debugging text into a report on standard output.
+  unsetenv("LIBPFM_DEBUG_STDOUT");
   return pfm_initialize() == PFM_SUCCESS;
 }
 
