@@ -39,8 +39,8 @@ std::vector<int64_t> count_on_each(Group& group, int64_t rounds, int repetitions
 }
 
 Slots fill(const Context& context, Group& group, std::optional<int64_t> per_round) {
-  Slots slots{group.leader().name(), static_cast<int64_t>(group.size())};
-  group.shrink_until_it_runs();
+  Slots slots{group.leader().name(), static_cast<int64_t>(group.opened())};
+  group.fit();
   int64_t rounds = context.brief_or_full(kRounds / 3, kRounds);
   slots.counts = count_on_each(group, rounds, context.brief_or_full(1, 5));
   if (std::ranges::max(slots.counts) < kClearlyCounting && context.effort != Effort::brief) {
@@ -51,24 +51,29 @@ Slots fill(const Context& context, Group& group, std::optional<int64_t> per_roun
   return slots;
 }
 
+/// The instructions go on every general counter. Cycles add their own fixed one, and show a watchdog that
+/// holds it.
+Slots fill_with_cycles(const Context& context) {
+  const Event cycles = context.generic(PERF_COUNT_HW_CPU_CYCLES);
+  if (context.effort == Effort::brief)
+    return fill(context, context.equipment.get([&] { return Group(cycles, 2); }), std::nullopt);
+  Group group(cycles, kAllCounters);
+  return fill(context, group, std::nullopt);
+}
+
 Evidence measure(const Context& context) {
-  Evidence evidence;
-  {
-    const Event instructions = context.generic(PERF_COUNT_HW_INSTRUCTIONS);
-    Group group(instructions, kAllCounters);
-    evidence.instructions = fill(context, group, kCountDown.instructions);
-    if (context.effort != Effort::brief) {
-      const Counter surplus(instructions);
-      group.leader().run([&] {
-        surplus.enable();
-        evidence.surplus_is_refused = !surplus.read() || !group.leader().read();
-      });
-    }
+  // Cycles go first, so that two whole groups never need descriptors at once.
+  Evidence evidence{.cycles = fill_with_cycles(context)};
+  const Event instructions = context.generic(PERF_COUNT_HW_INSTRUCTIONS);
+  Group& group = context.equipment.get([&] { return Group(instructions, kAllCounters); });
+  evidence.instructions = fill(context, group, kCountDown.instructions);
+  if (context.effort != Effort::brief) {
+    const Counter surplus(instructions);
+    group.leader().run([&] {
+      surplus.enable();
+      evidence.surplus_is_refused = !surplus.read() || !group.leader().read();
+    });
   }
-  // The instructions have been on every general counter. Cycles add their own fixed one, and show a
-  // watchdog that holds it.
-  Group group(context.generic(PERF_COUNT_HW_CPU_CYCLES), context.brief_or_full<size_t>(2, kAllCounters));
-  evidence.cycles = fill(context, group, std::nullopt);
   return evidence;
 }
 

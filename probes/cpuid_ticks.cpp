@@ -9,7 +9,7 @@ PMUCHECK_JSON(Evidence, loop)
 
 Evidence measure([[maybe_unused]] const Context& context) {
 #if defined(__x86_64__)
-  Counter ticks = open_ticks(context);
+  Counter& ticks = own_ticks(context);
   return {count_ticks(context, ticks, kCpuidPairs,
                       {.label = "Ticks across CPUID",
                        .loop = cpuid_pairs,

@@ -15,7 +15,7 @@ struct Evidence {
 PMUCHECK_JSON(Evidence, loops)
 
 Evidence measure(const Context& context) {
-  Counter ticks = open_ticks(context);
+  Counter& ticks = own_ticks(context);
   Evidence evidence;
   const auto count = [&](const char* label, int64_t rounds, std::function<void(int64_t)> loop) {
     LoopCounts counts =

@@ -18,7 +18,7 @@ struct Evidence {
 PMUCHECK_JSON(Evidence, loops)
 
 Evidence measure(const Context& context) {
-  Counter ticks = open_ticks(context);
+  Counter& ticks = own_ticks(context);
   const auto count = [&](int64_t rounds, int runs) {
     return count_ticks(context, ticks, kCountDown,
                        {.loop = count_down, .rounds = rounds, .repetitions = runs});

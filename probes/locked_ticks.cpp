@@ -1,9 +1,8 @@
 #include <atomic>
+#include <thread>
 
 #include "probes/common/ticks.h"
 #include "probes/host/affinity.h"
-#include "probes/host/mapping.h"
-#include "probes/host/process.h"
 
 namespace pmucheck::probes::locked_ticks {
 
@@ -22,11 +21,11 @@ struct Evidence {
 };
 PMUCHECK_JSON(Evidence, has_atomics, zen, loops, store_exclusives)
 
-/// A process that keeps taking the word's cache line from another CPU.
-ChildProcess start_rival(int cpu, int64_t* word) {
-  return ChildProcess([=]() -> int {
+/// A thread that keeps taking the word's cache line from another CPU.
+std::jthread start_rival(int cpu, int64_t* word) {
+  return std::jthread([=](const std::stop_token& stop) {
     run_on({cpu});
-    for (;;) {
+    while (!stop.stop_requested()) {
       locked_adds(1, word);
       relax();
     }
@@ -47,14 +46,15 @@ Evidence measure(const Context& context) {
   const CoreDesign& design = *tick_design(context);
   Evidence evidence{.has_atomics = has_atomics(), .zen = design.has_speclockmap};
   if (!evidence.has_atomics) return evidence;
-  const Mapping shared = Mapping::anonymous(page_bytes(), MAP_SHARED);
-  auto* word = shared.as<int64_t>();
+  // On a line of its own, so that the rival slows the locks and nothing else.
+  alignas(128) static int64_t shared_line[16];
+  int64_t* word = shared_line;
   const auto add = [&](int64_t rounds) { locked_adds(rounds, word); };
 
 #if defined(__aarch64__)
   evidence.store_exclusives = count_store_exclusives(context.core, design.llsc_event, word);
 #endif
-  Counter ticks = open_ticks(context);
+  Counter& ticks = own_ticks(context);
   const auto count = [&](const char* label, int repetitions) {
     evidence.loops.push_back(
         count_ticks(context, ticks, kLockedAdds,
@@ -63,7 +63,7 @@ Evidence measure(const Context& context) {
   count("locked instructions", context.brief_or_full(1, kRunsAlone));
   if (const auto peer = context.peer(); peer && context.effort != Effort::brief) {
     const int64_t alone = *word;
-    const ChildProcess rival = start_rival(*peer, word);
+    const std::jthread rival = start_rival(*peer, word);
     while (std::atomic_ref(*word).load() == alone) usleep(20);
     count("contended locked instructions", kRunsContended);
   }

@@ -36,9 +36,12 @@ Evidence measure(const Context& context) {
   };
   Evidence evidence;
   // On Intel these two land on a fixed and a general counter, whose filters are separate.
+  auto& counters = context.equipment.get([&] {
+    return std::array{Counter::if_offered(context.generic(PERF_COUNT_HW_INSTRUCTIONS)),
+                      Counter::if_offered(context.generic(PERF_COUNT_HW_BRANCH_INSTRUCTIONS))};
+  });
   for (const bool branches : {false, true}) {
-    auto counter = Counter::if_offered(
-        context.generic(branches ? PERF_COUNT_HW_BRANCH_INSTRUCTIONS : PERF_COUNT_HW_INSTRUCTIONS));
+    auto& counter = counters[branches ? 1 : 0];
     if (!counter) continue;
     const auto share = [&](const RoundCounts& round) {
       return branches ? round.branches() : round.instructions;

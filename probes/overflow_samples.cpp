@@ -20,8 +20,10 @@ struct Evidence {
 PMUCHECK_JSON(Evidence, tally, polled, sampled, inside)
 
 Evidence measure(const Context& context) {
-  OverflowTrials overflows(context,
-                           Counter(context.generic(PERF_COUNT_HW_CPU_CYCLES).sampling(kEndlessPeriod)));
+  OverflowTrials& overflows = context.equipment.get([&] {
+    return OverflowTrials(context,
+                          Counter(context.generic(PERF_COUNT_HW_CPU_CYCLES).sampling(kEndlessPeriod)));
+  });
   Evidence evidence{InterruptTally::of(context.effort, kUsualSkidCycles)};
   InterruptTally& tally = evidence.tally;
   const auto observe = [&](const Overflow& overflow) {

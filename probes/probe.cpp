@@ -49,9 +49,12 @@ std::optional<int> Context::peer() const {
 }
 
 Finding run_probe(const Probe& probe, const Context& context) {
+  if (context.effort != Effort::brief) context.equipment.clear();
   try {
     return probe.method.run(context);
   } catch (Obstacle& obstacle) {
+    // A counter may have been left running, or in error state.
+    context.equipment.clear();
     // An event that names no PMU opens on another kind of core's, and then never runs here.
     if (obstacle.step == "schedule" && context.core.pmu.empty() && context.host.cores.size() > 1)
       obstacle.step = "find_pmu";
@@ -59,6 +62,7 @@ Finding run_probe(const Probe& probe, const Context& context) {
     finding.evidence["obstacle"] = obstacle;
     return finding;
   } catch (const std::exception& error) {
+    context.equipment.clear();
     return finding_for_exception(error);
   }
 }

@@ -7,6 +7,7 @@
 #include <string_view>
 
 #include "probes/cpu/identity.h"
+#include "probes/equipment.h"
 #include "probes/perf/events.h"
 #include "probes/perf/obstacle.h"
 #include "reports/causes.h"
@@ -32,6 +33,7 @@ struct Context {
   const Core& core;
   const CoreIdentity& identity;
   const CpuSet& sound_cpus;  ///< Those of this kind on which the probes that this one needs measured right.
+  Equipment& equipment;      ///< Empty at first, except that a brief look finds what the last CPU left.
   int cpu = 0;               ///< The one that the probe is pinned to, unless its scope is `once`.
   Effort effort = Effort::full;
 

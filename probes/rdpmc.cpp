@@ -46,16 +46,24 @@ std::optional<int64_t> compare(const Counter& counter, const Ring& ring, Evidenc
   return count;
 }
 
-void check_every_counter(const Context& context, const Event& event, Evidence& evidence) {
-  std::optional<EchoPartner> partner;
-  if (context.effort != Effort::brief) partner.emplace(1000);
-  Group group(event, context.brief_or_full<size_t>(1, kAllCounters));
-  if (group.size() > 1) group.shrink_until_it_runs();
+/// A running group, with each member's page mapped.
+struct MappedGroup {
+  MappedGroup(const Event& event, size_t size) : group(event, size) {
+    if (group.size() > 1) group.fit();
+    for (const Counter& member : group) pages.emplace_back(member, 0);
+    group.leader().enable();
+  }
+  Group group;
   std::vector<Ring> pages;
-  for (const Counter& member : group) pages.emplace_back(member, 0);
-  group.leader().enable();
+};
+
+/// With a partner, also across context switches.
+Evidence check_members(MappedGroup& mapped, int runs, EchoPartner* partner = nullptr) {
+  Group& group = mapped.group;
+  const std::vector<Ring>& pages = mapped.pages;
+  Evidence evidence;
   evidence.fault_signal = signal_raised_by([&] { timer::read_mapped_page(pages.front().page()); });
-  if (evidence.fault_signal != 0) return;
+  if (evidence.fault_signal != 0) return evidence;
 
   const auto compare_all = [&] {
     auto page = pages.begin();
@@ -66,16 +74,23 @@ void check_every_counter(const Context& context, const Event& event, Evidence& e
     return static_cast<int64_t>(timer::read_mapped_counter(pages.front().page()).value_or(0));
   };
   evidence.loop.expected = kRounds * kCountDown.instructions;
-  for (int run = context.brief_or_full(1, 3); run > 0; --run) {
+  for (int run = 0; run < runs; ++run) {
     const int64_t start = leader_count();
     count_down(kRounds);
     evidence.loop.counts.add(leader_count() - start);
     compare_all();
   }
-  for (int exchange = 0; partner && exchange < 3; ++exchange) {
+  for (int exchange = 0; partner != nullptr && exchange < runs; ++exchange) {
     partner->exchange(1);
     compare_all();
   }
+  return evidence;
+}
+
+Evidence check_every_counter(const Event& event) {
+  EchoPartner partner(1000);
+  MappedGroup mapped(event, kAllCounters);
+  return check_members(mapped, 3, &partner);
 }
 
 /// Follows a multiplexed event off the PMU and onto it again, where it may get another register.
@@ -97,9 +112,10 @@ void check_rotation(const Context& context, const Event& event, Evidence& eviden
 Evidence measure(const Context& context) {
   Event event = context.generic(PERF_COUNT_HW_INSTRUCTIONS);
   event.attributes.config1 = timer::kUserReadConfig1;
-  Evidence evidence;
-  check_every_counter(context, event, evidence);
-  if (evidence.reads > 0 && context.effort != Effort::brief) check_rotation(context, event, evidence);
+  if (context.effort == Effort::brief)
+    return check_members(context.equipment.get([&] { return MappedGroup(event, 1); }), 1);
+  Evidence evidence = check_every_counter(event);
+  if (evidence.reads > 0) check_rotation(context, event, evidence);
   return evidence;
 }
 

@@ -38,8 +38,7 @@ bool matches(double ratio, double reference) {
   return std::abs(ratio - reference) <= kRateTolerance * reference;
 }
 
-Rate measure_rate(const Event& event, int fewest_runs, int most_runs, uint64_t spin_ticks) {
-  auto counter = Counter::if_offered(event);
+Rate measure_rate(std::optional<Counter>& counter, int fewest_runs, int most_runs, uint64_t spin_ticks) {
   if (!counter) return std::nullopt;
   Rate rate = Histogram{};
   for (int run = 0; run < fewest_runs || (run < most_runs && !matches(ratio_of(rate), 1)); ++run) {
@@ -61,14 +60,16 @@ Rate measure_rate(const Event& event, int fewest_runs, int most_runs, uint64_t s
 /// An event that is only reported must not stop the probe if its counter is taken.
 Rate measure_for_information(const Event& event) {
   try {
-    return measure_rate(event, 2, 2, kSpinTicks);
+    auto counter = Counter::if_offered(event);
+    return measure_rate(counter, 2, 2, kSpinTicks);
   } catch (const Obstacle&) {
     return std::nullopt;
   }
 }
 
 Evidence measure(const Context& context) {
-  const Event generic = context.generic(PERF_COUNT_HW_REF_CPU_CYCLES);
+  auto& generic = context.equipment.get(
+      [&] { return Counter::if_offered(context.generic(PERF_COUNT_HW_REF_CPU_CYCLES)); });
   if (context.effort == Effort::brief) return {measure_rate(generic, 1, 3, kSpinTicks / 5)};
 
   const uint64_t start_ticks = timer::read_ordered();

@@ -13,7 +13,8 @@ PMUCHECK_JSON(Evidence, speculative_locks)
 
 Evidence measure(const Context& context) {
   if (!tick_design(context)->has_speclockmap) return {};
-  auto counter = Counter::if_offered(raw_event(context.core, kSpecLockMapCommit));
+  auto& counter =
+      context.equipment.get([&] { return Counter::if_offered(raw_event(context.core, kSpecLockMapCommit)); });
   int64_t word = 0;
   return {counter ? std::optional(counter->count([&] { locked_adds(kLocks, &word); })) : std::nullopt};
 }

@@ -30,12 +30,12 @@ bool skid_too_long(const Evidence& evidence) {
 
 Evidence measure(const Context& context) {
   const CoreDesign& design = *tick_design(context);
-  Counter ticks = open_ticks(context, kEndlessPeriod);
+  OverflowTrials& overflows =
+      context.equipment.get([&] { return OverflowTrials(context, open_ticks(context, kEndlessPeriod)); });
   // rr adds the PMU's minimum period to the allowance in its table.
-  const int64_t minimum_period = ticks.set_period(1) == 0 ? 1 : 32;
+  const int64_t minimum_period = overflows.accepts_period(1) ? 1 : 32;
   Evidence evidence{.tally = InterruptTally::of(context.effort, design.skid_allowance_ticks + minimum_period),
                     .signal_adds_ticks = design.semantics != TickSemantics::conditional};
-  OverflowTrials overflows(context, std::move(ticks));
   InterruptTally& tally = evidence.tally;
   const auto observe = [&](const Overflow& overflow) {
     const Reading& reading = overflow.reading;

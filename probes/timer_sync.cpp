@@ -2,12 +2,11 @@
 #include <sys/syscall.h>
 
 #include <atomic>
+#include <thread>
 
 #include "pmucheck/timer/host.h"
 #include "pmucheck/timer/reads.h"
 #include "probes/host/affinity.h"
-#include "probes/host/mapping.h"
-#include "probes/host/process.h"
 #include "probes/probe.h"
 #include "probes/workloads/workloads.h"
 #include "reports/text_utils.h"
@@ -42,8 +41,8 @@ struct Evidence {
 };
 PMUCHECK_JSON(Evidence, first_cpu, exchanges)
 
-/// Shared between two processes, which write to it in strict turns.
-struct Baton {
+/// Shared between two threads, which write to it in strict turns.
+struct alignas(128) Baton {
   enum Side : int { prober, echo };
   std::atomic<int> holder = prober;
   std::atomic<int> sleepers = 0;
@@ -56,7 +55,7 @@ struct Baton {
       relax();
       if (spins < kSpinsBeforeSleep) continue;
       ++sleepers;
-      syscall(SYS_futex, &holder, FUTEX_WAIT, 1 - side, nullptr);
+      syscall(SYS_futex, &holder, FUTEX_WAIT_PRIVATE, 1 - side, nullptr);
       --sleepers;
     }
     // The read must not run ahead of the load that saw the baton. Emulators, and AMD guests of a host that
@@ -67,7 +66,7 @@ struct Baton {
 
   void hand_to(Side side) {
     holder = side;
-    if (sleepers > 0) syscall(SYS_futex, &holder, FUTEX_WAKE, 1);
+    if (sleepers > 0) syscall(SYS_futex, &holder, FUTEX_WAKE_PRIVATE, 1);
   }
 };
 
@@ -91,11 +90,12 @@ Evidence measure(const Context& context) {
   Evidence evidence{context.cpu};
   const CpuSet others = context.host.cpus - CpuSet{context.cpu};
   if (others.empty()) return evidence;
-  const Mapping shared = Mapping::anonymous(page_bytes(), MAP_SHARED);
-  Baton& baton = *new (shared.as<void>()) Baton;
-  const ChildProcess echo([&]() -> int {
-    run_on({context.cpu});
-    for (;;) {
+  Baton baton;
+  // The echo inherits this, and stays.
+  run_on({context.cpu});
+  const std::jthread echo([&](const std::stop_token& stop) {
+    const std::stop_callback end_the_wait(stop, [&] { baton.hand_to(Baton::echo); });
+    while (!stop.stop_requested()) {
       baton.stamp = baton.await(Baton::echo);
       baton.hand_to(Baton::prober);
     }

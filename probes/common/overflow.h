@@ -78,6 +78,8 @@ class OverflowTrials {
   /// What a trial of one round counts when nothing overflows.
   int64_t overhead() const { return overhead_; }
 
+  bool accepts_period(int64_t period) const { return counter_.set_period(period) == 0; }
+
   /// Adds up to `trials` more to the tally, at varied periods, and shows each to `observe`.
   void run(InterruptTally& tally, int64_t trials, PeriodRange periods,
            const std::function<void(const Overflow&)>& observe);

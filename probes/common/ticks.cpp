@@ -49,6 +49,10 @@ Counter open_ticks(const Context& context, int64_t period, pid_t pid) {
   return open_design(context.core, *tick_design(context), period, pid);
 }
 
+Counter& own_ticks(const Context& context) {
+  return context.equipment.get([&] { return open_ticks(context); });
+}
+
 int64_t ticks_in(const RoundCounts& round, TickSemantics semantics) {
   if (semantics == TickSemantics::conditional) return round.conditional;
   return semantics == TickSemantics::taken ? round.taken : round.branches();

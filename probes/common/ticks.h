@@ -13,6 +13,9 @@ const CoreDesign* tick_design(const Context& context);
 /// Only for probes that need `tick_event`, which has shown that there is a design.
 Counter open_ticks(const Context& context, int64_t period = 0, pid_t pid = 0);
 
+/// The tick event of this thread, from the probe's equipment.
+Counter& own_ticks(const Context& context);
+
 int64_t ticks_in(const RoundCounts& round, TickSemantics semantics);
 
 /// Counts a workload's ticks.

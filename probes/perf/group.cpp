@@ -9,31 +9,39 @@ namespace {
 
 size_t more_than_half_the_counters(const Event& event) {
   Group everything(event, kAllCounters);
-  everything.shrink_until_it_runs();
+  everything.fit();
   return everything.size() / 2 + 1;
 }
 
 }  // namespace
 
-Group::Group(const Event& event, size_t size) {
+Group::Group(Event event, size_t size) : event_(std::move(event)) {
   // Arm leaves a disabled leader out when it checks that a group fits, unless an exec would enable it.
-  Event first = event;
-  first.attributes.enable_on_exec = 1;
-  members_.emplace_back(first);
+  event_.attributes.enable_on_exec = 1;
+  members_.emplace_back(event_);
+  grow(size);
+  opened_ = members_.size();
+}
+
+void Group::grow(size_t size) {
   while (members_.size() < size) {
-    auto member = Counter::if_offered(event, {.leader = &leader()});
+    auto member = Counter::if_offered(event_, {.leader = &leader()});
     if (!member) break;
     members_.push_back(std::move(*member));
   }
 }
 
-void Group::shrink_until_it_runs() {
-  for (;;) {
-    leader().run([] {});
-    if (const auto reading = leader().read();
-        reading && (reading->running_ns > 0 || reading->enabled_ns == 0)) {
-      return;
-    }
+bool Group::runs() {
+  const Reading before = leader().read().value_or(Reading{});
+  leader().run([] {});
+  const auto after = leader().read();
+  return after && (after->running_ns > before.running_ns || after->enabled_ns == before.enabled_ns);
+}
+
+void Group::fit() {
+  // The last CPU may have had fewer counters free than this one.
+  grow(opened_);
+  while (!runs()) {
     if (size() == 1) throw Obstacle{leader().name(), "schedule"};
     members_.pop_back();
   }

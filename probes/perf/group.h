@@ -10,18 +10,26 @@ namespace pmucheck {
 class Group {
  public:
   /// Opens `size` copies, or as many as the kernel believes that an empty PMU holds.
-  Group(const Event& event, size_t size);
+  Group(Event event, size_t size);
 
-  /// Drops members until the group fits beside the PMU's other users. Throws an Obstacle if none fits.
-  void shrink_until_it_runs();
+  /// Leaves as many of those as fit beside the other users of this CPU's PMU. Throws an Obstacle if none
+  /// fits.
+  void fit();
 
+  /// How many the kernel let in at first.
+  size_t opened() const { return opened_; }
   size_t size() const { return members_.size(); }
   Counter& leader() { return members_.front(); }
   auto begin() { return members_.begin(); }
   auto end() { return members_.end(); }
 
  private:
+  void grow(size_t size);
+  bool runs();
+
+  Event event_;
   std::vector<Counter> members_;
+  size_t opened_ = 0;
 };
 
 /// More than any PMU has.
