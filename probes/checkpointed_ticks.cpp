@@ -12,12 +12,15 @@ PMUCHECK_JSON(Evidence, kernel_has_filters, loop)
 Evidence measure(const Context& context) {
   Evidence evidence{has_transaction_filters(context.core)};
   if (!evidence.kernel_has_filters) return evidence;
-  auto counter = Counter::if_offered(
-      raw_event(context.core, tick_design(context)->tick_event | kCheckpointed, "Checkpointed ticks"));
+  auto& counter = context.equipment.get([&] {
+    return Counter::if_offered(
+        raw_event(context.core, tick_design(context)->tick_event | kCheckpointed, "Checkpointed ticks"));
+  });
   if (counter) counter->run([] {});
   if (!counter || !counter->read()) return evidence;
   evidence.loop =
-      count_ticks(context, *counter, kCountDown, {.loop = count_down, .rounds = 500, .repetitions = 5});
+      count_ticks(context, *counter, kCountDown,
+                  {.loop = count_down, .rounds = 500, .repetitions = context.brief_or_full(1, 5)});
   return evidence;
 }
 
@@ -38,6 +41,7 @@ extern const Probe declaration{.id = "checkpointed_ticks",
                                    "499 is old KVM's fault.",
                                .decides = Uses::rr,
                                .needs = "exact_ticks",
+                               .scope = Scope::each_cpu,
                                .method = method_of<measure, judge>()};
 
 }  // namespace pmucheck::probes::checkpointed_ticks

@@ -42,6 +42,8 @@ Finding judge_obstacle(const Obstacle& obstacle) {
   return unavailable("event_absent", summary);
 }
 
+bool is_conclusive(const Finding& finding) { return finding.cause() == Cause("erratic_count").id; }
+
 std::optional<int> Context::peer() const {
   if (sound_cpus.size() < 2) return std::nullopt;
   const auto next = std::ranges::upper_bound(sound_cpus, cpu);

@@ -110,6 +110,9 @@ Finding probe_error(std::string summary);
 /// The finding for a counter that could not be used.
 Finding judge_obstacle(const Obstacle& obstacle);
 
+/// Whether even a brief look proves this. Such a fault may be too rare to show again in a full measurement.
+bool is_conclusive(const Finding& finding);
+
 /// One finding with the causes and summaries of all that are present, and the status of the first.
 std::optional<Finding> combined(std::initializer_list<std::optional<Finding>> findings);
 

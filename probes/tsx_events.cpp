@@ -30,32 +30,43 @@ Evidence measure(const Context& context) {
   Evidence evidence{has_transaction_filters(context.core)};
 #if defined(__x86_64__)
   if (!evidence.kernel_has_filters) return evidence;
-  const auto count_event = [&](const char* name, uint64_t config, const auto& tally_from_commits) {
-    Counter counter(raw_event(context.core, config, name));
+  auto& [tx_start, tx_commit, tx_abort, all_cycles, cycles_t, cycles_ct] = context.equipment.get([&] {
+    const auto open = [&](const char* name, uint64_t config) {
+      return Counter(raw_event(context.core, config, name));
+    };
+    return std::array{open("tx-start", 0x01c9),
+                      open("tx-commit", 0x02c9),
+                      open("tx-abort", 0x04c9),
+                      open("cycles", 0x3c),
+                      open("cycles-t", 0x3c | kInTransaction),
+                      open("cycles-ct", 0x3c | kInTransaction | kCheckpointed)};
+  });
+  const int64_t transactions = context.brief_or_full(kTransactions / 4, kTransactions);
+  const auto count_event = [&](Counter& counter, const auto& tally_from_commits) {
     int64_t commits = 0;
     const int64_t count = counter.plausible_count(
-        [&] { commits = committing_transactions(kTransactions) + aborting_transactions(kTransactions / 2); });
-    evidence.events.push_back({name, tally_from_commits(commits), {{{count, 1}}}});
+        [&] { commits = committing_transactions(transactions) + aborting_transactions(transactions / 2); });
+    evidence.events.push_back({counter.name(), tally_from_commits(commits), {{{count, 1}}}});
   };
-  constexpr int64_t kStarts = kTransactions + kTransactions / 2;
-  count_event("tx-start", 0x01c9, [](int64_t) { return kStarts; });
-  count_event("tx-commit", 0x02c9, [](int64_t commits) { return commits; });
-  count_event("tx-abort", 0x04c9, [](int64_t commits) { return kStarts - commits; });
+  const int64_t starts = transactions + transactions / 2;
+  count_event(tx_start, [&](int64_t) { return starts; });
+  count_event(tx_commit, [](int64_t commits) { return commits; });
+  count_event(tx_abort, [&](int64_t commits) { return starts - commits; });
 
-  const auto count_cycles = [&](int64_t Cycles::* kind, const char* name, uint64_t filters) {
-    Counter counter(raw_event(context.core, 0x3c | filters, name));
+  const auto count_cycles = [&](int64_t Cycles::* kind, Counter& counter) {
     const auto median = [&](const auto& workload) {
       Histogram counts;
-      for (int run = 0; run < 3; ++run) counts.add(counter.plausible_count([&] { workload(kTransactions); }));
+      for (int run = context.brief_or_full(1, 3); run > 0; --run)
+        counts.add(counter.plausible_count([&] { workload(transactions); }));
       return counts.median();
     };
     evidence.committing.*kind = median(committing_transactions);
     evidence.aborting.*kind = median(aborting_transactions);
     evidence.outside.*kind = median(dependent_chain);
   };
-  count_cycles(&Cycles::all, "cycles", 0);
-  count_cycles(&Cycles::transactional, "cycles-t", kInTransaction);
-  count_cycles(&Cycles::committed, "cycles-ct", kInTransaction | kCheckpointed);
+  count_cycles(&Cycles::all, all_cycles);
+  count_cycles(&Cycles::transactional, cycles_t);
+  count_cycles(&Cycles::committed, cycles_ct);
 #endif
   return evidence;
 }
@@ -101,6 +112,7 @@ extern const Probe declaration{
         "abort.",
     .decides = Uses::tsx,
     .needs = "rtm perf_access",
+    .scope = Scope::each_cpu,
     .method = method_of<measure, judge>()};
 
 }  // namespace pmucheck::probes::tsx_events

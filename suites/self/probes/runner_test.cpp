@@ -168,6 +168,16 @@ TEST(Sweep, AFalseAlarmAccusesNobodyAndExcusesNobody) {
   EXPECT_THAT(sweep_of(Scope::each_cpu, {9}, {3}).findings, ElementsAre("pass 0-8,10-2047", "fail 9"));
 }
 
+TEST(Sweep, AnImpossibleCountStandsWithoutASecondLook) {
+  const auto measure = [](int cpu, Effort effort) {
+    return cpu == 2 && effort == Effort::brief ? judge_obstacle({.step = "count"}) : pass("");
+  };
+  const std::vector<Finding> findings = sweep({0, 1, 2, 3}, Scope::each_cpu, measure);
+  ASSERT_EQ(findings.size(), 2U);
+  EXPECT_EQ(findings[1].cause(), "erratic_count");
+  EXPECT_EQ(findings[1].cpus.text(), "2");
+}
+
 TEST(Sweep, AFaultyFirstCpuDoesNotCondemnItsKind) {
   for (const Scope scope : {Scope::each_kind, Scope::each_cpu}) {
     EXPECT_THAT(sweep_of(scope, {0}).findings, ElementsAre("fail 0", "pass 1-2047"));
