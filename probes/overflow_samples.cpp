@@ -16,8 +16,9 @@ struct Evidence {
   int64_t polled = 0;
   int64_t sampled = 0;
   int64_t inside = 0;
+  std::optional<int64_t> impossible_count;
 };
-PMUCHECK_JSON(Evidence, tally, polled, sampled, inside)
+PMUCHECK_JSON(Evidence, tally, polled, sampled, inside, impossible_count)
 
 Evidence measure(const Context& context) {
   OverflowTrials& overflows = context.equipment.get([&] {
@@ -27,6 +28,11 @@ Evidence measure(const Context& context) {
   Evidence evidence{InterruptTally::of(context.effort, kUsualSkidCycles)};
   InterruptTally& tally = evidence.tally;
   const auto observe = [&](const Overflow& overflow) {
+    if (!overflow.reading.possible()) {
+      evidence.impossible_count = overflow.reading.count;
+      // A counter that jumps past its overflow loses the interrupt, so this loss needs no second one.
+      tally.strict = true;
+    }
     evidence.polled += overflow.readable ? 1 : 0;
     if (overflow.records.samples.empty()) return;
     ++evidence.sampled;
@@ -56,9 +62,14 @@ Finding judge(const Evidence& evidence, const Host& host) {
   if (!trouble && fewest < kShareInside * static_cast<double>(tally.arrived())) {
     trouble = fail("samples_misplaced", summary);
   }
+  std::optional<Finding> erratic;
+  if (const auto count = evidence.impossible_count) {
+    erratic = fail("erratic_count", fmt::format("One trial counted {} cycles, more than its time allows.",
+                                                with_commas(*count)));
+  }
   const int64_t failures = tally.lost() + tally.early();
   const Finding sound = failures == 0 ? pass(summary) : warn(summary + " One was lost or early; try --soak.");
-  Finding finding = combined({trouble, judge_rate_cap(host)}).value_or(sound);
+  Finding finding = combined({erratic, trouble, judge_rate_cap(host)}).value_or(sound);
   finding.trials = {tally.trials(), failures};
   return finding;
 }

@@ -109,6 +109,24 @@ Evidence measure(const Context& context) {
   return evidence;
 }
 
+/// The smaller side of the divide, which is the first CPU's if most of the others share one offset from it.
+CpuSet odd_ones_out(const Evidence& evidence, const CpuSet& skewed) {
+  CpuSet with_the_first{evidence.first_cpu};
+  int64_t least_out = INT64_MAX;
+  int64_t least_back = INT64_MAX;
+  for (const Exchange& exchange : evidence.exchanges) {
+    if (!skewed.contains(exchange.cpu)) {
+      with_the_first.insert(exchange.cpu);
+      continue;
+    }
+    least_out = std::min(least_out, exchange.least_ticks_out);
+    least_back = std::min(least_back, exchange.least_ticks_back);
+  }
+  // An exchange puts the offset between -least_ticks_out and least_ticks_back.
+  const bool one_offset_fits_all = -least_out <= least_back;
+  return one_offset_fits_all && with_the_first.size() < skewed.size() ? with_the_first : skewed;
+}
+
 Finding judge(const Evidence& evidence, const Host&) {
   if (evidence.exchanges.empty()) return not_applicable("This run has only one CPU.");
   CpuSet skewed;
@@ -124,7 +142,7 @@ Finding judge(const Evidence& evidence, const Host&) {
   }
   if (!skewed.empty()) {
     Finding finding = fail("tsc_skew", example);
-    finding.cpus = skewed;
+    finding.cpus = odd_ones_out(evidence, skewed);
     return finding;
   }
   const auto bound = fmt::format("Any offset between CPUs is below {} ticks.", with_commas(bound_ticks));

@@ -29,7 +29,8 @@ Finding judge_case(const Json& test) {
                       report.get<Report>().host);
 }
 
-/// `expect` is a status and then the causes; `says` is part of the summary or advice.
+/// `expect` is a status and then the causes; `says` is part of the summary or advice; `cpus` are those
+/// blamed.
 void expect_cases(const char* file) {
   const std::vector<Json> cases = cases_in(file);
   ASSERT_FALSE(cases.empty());
@@ -40,6 +41,9 @@ void expect_cases(const char* file) {
               test.value("expect", ""))
         << finding.summary;
     EXPECT_THAT(finding.summary + finding.advice, testing::HasSubstr(test.value("says", "")));
+    if (test.contains("cpus")) {
+      EXPECT_EQ(finding.cpus.text(), test.value("cpus", ""));
+    }
   }
 }
 
