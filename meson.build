@@ -22,8 +22,9 @@ add_project_link_arguments('-Wl,--gc-sections', '-Wl,-z,now', language: 'cpp')
 program_link_args = get_option('static') ? ['-static'] : []
 
 root = include_directories('.')
-# Debian ships no libfmt.a, so reports/fmt_instance.cpp compiles the library in.
-fmt = dependency('fmt', include_type: 'system').partial_dependency(includes: true)
+# Debian ships no libfmt.a, and the shared library would bring libstdc++'s slow start-up back.
+fmt = declare_dependency(compile_args: '-DFMT_HEADER_ONLY',
+                         dependencies: dependency('fmt', include_type: 'system').partial_dependency(includes: true))
 json = dependency('nlohmann_json', include_type: 'system')
 threads = dependency('threads')
 
