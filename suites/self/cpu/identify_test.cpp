@@ -96,6 +96,13 @@ TEST_F(Identify, SeesThroughAnImitationOfHyperVAndPrefersItsFrequency) {
   EXPECT_EQ(json["tsc_hz"], 2'000'001'000);
 }
 
+// Field cases dpdk-cpuid15-truncation and dpdk-rounds-to-10mhz.
+TEST_F(Identify, NeitherTruncatesNorRoundsAFractionalCrystalRatio) {
+  const Json json = json_of(
+      cpuid_block(0, "GenuineIntel", kIceLakeServerSignature, {{{0x15, 0}, {1000, 2893, 1'000'000'000}}}));
+  EXPECT_EQ(json["tsc_hz"], 2'893'000'000);
+}
+
 TEST_F(Identify, IgnoresLeavesBeyondTheAdvertisedMaximum) {
   const Json json = json_of(cpuid_block(
       0, "GenuineIntel", kIceLakeServerSignature,
