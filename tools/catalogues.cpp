@@ -1,4 +1,6 @@
 // `list` and `explain`. Their Markdown forms are the manual's pages on probes and causes.
+#include <fmt/ranges.h>
+
 #include "probes/catalogue.h"
 #include "probes/host/machine.h"
 #include "reports/error.h"

@@ -1,7 +1,5 @@
 #include "tools/command_line.h"
 
-#include <fmt/format.h>
-
 #include <CLI/CLI.hpp>
 
 #include "reports/error.h"
@@ -12,8 +10,15 @@
 namespace pmucheck {
 namespace {
 
+/// Bound directly, an empty value can read as an absent option, and --baseline "$UNSET" would gate nothing.
+CLI::Option* add_text(CLI::App& app, const char* name, std::optional<std::string>& text,
+                      const std::string& help) {
+  return app.add_option_function<std::string>(
+      name, [&text](const std::string& value) { text = value; }, help);
+}
+
 void add_output_options(CLI::App& app, OutputOptions& options, const std::string& formats) {
-  app.add_option("--format", options.format, formats)->type_name("FORMAT");
+  add_text(app, "--format", options.format, formats)->type_name("FORMAT");
   app.add_option("-o,--output", options.files, "Write a file, atomically; repeat it for several formats")
       ->type_name("[FORMAT:]FILE")
       ->allow_extra_args(false);
@@ -29,17 +34,17 @@ void add_qualify_options(CLI::App& app, QualifyOptions& options) {
   static const std::map<std::string, double> seconds_in{{"ms", 1e-3}, {"s", 1},    {"m", 60},
                                                         {"min", 60},  {"h", 3600}, {"d", 86400}};
   add_report_options(app, options.output, options.anonymous);
-  app.add_option("--require", options.require, "Uses that must be met, or none (default: counting)")
+  add_text(app, "--require", options.require, "Uses that must be met, or none (default: counting)")
       ->type_name("USES");
-  app.add_option("--only", options.only, "Run just the probes of these uses, and require them")
+  add_text(app, "--only", options.only, "Run just the probes of these uses, and require them")
       ->type_name("USES");
   app.add_option("--probe", options.probes, "Run just these probes")
       ->type_name("PROBES")
       ->delimiter(',')
       ->allow_extra_args(false);
-  app.add_option("--cpus", options.cpus, "Test just these CPUs, such as 0-3,8")->type_name("LIST");
-  app.add_option("--microarch", options.microarch, "Treat the CPU as this one")->type_name("NAME");
-  app.add_option("--baseline", options.baseline, "Fail on any regression against this report")
+  add_text(app, "--cpus", options.cpus, "Test just these CPUs, such as 0-3,8")->type_name("LIST");
+  add_text(app, "--microarch", options.microarch, "Treat the CPU as this one")->type_name("NAME");
+  add_text(app, "--baseline", options.baseline, "Fail on any regression against this report")
       ->type_name("FILE");
   app.add_option("--soak", options.soak_s, "Hunt rare faults for this long, such as 90s, 10m or 2h")
       ->transform(CLI::AsNumberWithUnit(seconds_in).description(""))
@@ -74,17 +79,17 @@ void prepare_tsx_arguments(std::vector<std::string>& arguments, TsxOptions& opti
 std::string valid_choices(const CLI::App& root) {
   const auto chosen = root.get_subcommands();
   const CLI::App& app = chosen.empty() ? root : *chosen.front();
-  std::vector<std::string> names;
-  for (const CLI::Option* option : app.get_options()) names.push_back(option->get_name());
-  for (const CLI::App* command : app.get_subcommands({})) names.push_back(command->get_name());
-  return fmt::format("choose from {}", fmt::join(names, ", "));
+  std::string names;
+  for (const CLI::Option* option : app.get_options()) names += ", " + option->get_name();
+  for (const CLI::App* command : app.get_subcommands({})) names += ", " + command->get_name();
+  return "choose from" + names.substr(1);
 }
 
 }  // namespace
 
 int run_command_line(int argc, char** argv) {
   CLI::App app("Tells whether this host's performance counters and cycle timers can be trusted.", "pmucheck");
-  app.set_version_flag("--version", fmt::format("pmucheck {}", kVersion));
+  app.set_version_flag("--version", "pmucheck " + std::string(kVersion));
   app.require_subcommand(0, 1);
   app.footer(
       "Exit status: 0 the required uses are met; 1 one is blocked, or a regression; 2 bad usage or "
@@ -97,7 +102,7 @@ int run_command_line(int argc, char** argv) {
   std::optional<std::string> cause;
   CLI::App* list = app.add_subcommand("list", "List the uses and the probes");
   CLI::App* explain = app.add_subcommand("explain", "Explain a cause and its remedy, or list the causes");
-  explain->add_option("cause", cause, "A cause's id, such as no_pmu")->type_name("CAUSE");
+  add_text(*explain, "cause", cause, "A cause's id, such as no_pmu")->type_name("CAUSE");
   for (CLI::App* command : {list, explain}) {
     command->add_option("--format", format)
         ->transform(CLI::IsMember({"text", "json", "markdown"}, CLI::ignore_case));
@@ -105,17 +110,17 @@ int run_command_line(int argc, char** argv) {
 
   IdentifyOptions identify_options;
   CLI::App* identify = app.add_subcommand("identify", "Name this host's CPU, or the one in a dump");
-  identify->add_option("file", identify_options.file, "Output of cpuid -r, or an arm64 /proc/cpuinfo")
+  add_text(*identify, "file", identify_options.file, "Output of cpuid -r, or an arm64 /proc/cpuinfo")
       ->type_name("FILE");
   identify->add_option("--format", identify_options.format)
       ->transform(CLI::IsMember({"text", "json"}, CLI::ignore_case));
-  identify->add_option("--microarch", identify_options.microarch, "Treat the CPU as this one")
+  add_text(*identify, "--microarch", identify_options.microarch, "Treat the CPU as this one")
       ->type_name("NAME");
 
   ShowOptions show_options;
   CLI::App* show = app.add_subcommand("show", "Render a stored report");
   show->add_option("report", show_options.report)->required()->type_name("FILE");
-  show->add_option("--require", show_options.require, "Uses that must be met")->type_name("USES");
+  add_text(*show, "--require", show_options.require, "Uses that must be met")->type_name("USES");
   add_report_options(*show, show_options.output, show_options.anonymous);
 
   DiffOptions diff_options;
@@ -129,7 +134,7 @@ int run_command_line(int argc, char** argv) {
   fleet->add_option("paths", fleet_options.paths, "Reports, or folders of them")
       ->required()
       ->type_name("PATH");
-  fleet->add_option("--require", fleet_options.require, "Uses that every host must meet")->type_name("USES");
+  add_text(*fleet, "--require", fleet_options.require, "Uses that every host must meet")->type_name("USES");
   add_output_options(*fleet, fleet_options.output, "text, json, csv or html");
 
   TsxOptions tsx_options;
@@ -144,14 +149,14 @@ int run_command_line(int argc, char** argv) {
   } catch (const CLI::Success& request) {
     return app.exit(request);
   } catch (const CLI::ExtrasError& error) {
-    throw InputError(fmt::format("{}; {}", printable(error.what()), valid_choices(app)));
+    throw InputError(printable(error.what()) + "; " + valid_choices(app));
   } catch (const CLI::ParseError& error) {
     throw InputError(printable(error.what()));
   }
   if (app.get_subcommands().empty()) return static_cast<int>(qualify_command(qualify));
   // A gate such as --require must not be dropped silently because it stood before the command.
   if (!app.parse_order().empty()) {
-    throw InputError(fmt::format("put {} after the command", app.parse_order().front()->get_name()));
+    throw InputError("put " + app.parse_order().front()->get_name() + " after the command");
   }
   if (tsx_options.csv == "-") tsx_options.csv = "";
 

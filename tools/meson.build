@@ -7,6 +7,7 @@ commands_library = static_library('commands', command_sources, dependencies: fix
 commands = declare_dependency(link_with: commands_library, dependencies: fixtures)
 
 # CLI11 is most of the compile time of a build and little of a run, so it is only lightly optimised.
+# It must not use fmt, or the linker would take this slow copy for the whole program.
 command_line_library = static_library('command_line', 'command_line.cpp',
   dependencies: [commands, dependency('CLI11', include_type: 'system')],
   override_options: ['optimization=g'])

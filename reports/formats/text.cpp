@@ -1,6 +1,6 @@
 #include "reports/formats/text.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <array>
 

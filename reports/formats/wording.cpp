@@ -1,6 +1,6 @@
 #include "reports/formats/wording.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "reports/text_utils.h"
 

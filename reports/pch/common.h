@@ -1,4 +1,4 @@
 // Precompiled: these two libraries are most of what each file parses.
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <nlohmann/json.hpp>

@@ -22,7 +22,7 @@ class Manual : public testing::Test, public Workspace {
 
   /// With "" for the live run.
   Words commands() const {
-    Words names = lines_of("pmucheck --help | sed -n '/^Subcommands:/,/^$/s/^  \\([a-z]\\+\\).*/\\1/p'");
+    Words names = lines_of("pmucheck --help | sed -n '/^Subcommands:/I,/^$/s/^  \\([a-z]\\+\\).*/\\1/p'");
     EXPECT_THAT(names, testing::Contains("fleet"));
     names.emplace();
     return names;
@@ -35,7 +35,7 @@ class Manual : public testing::Test, public Workspace {
   }
 
   Words options_of(const std::string& command) const {
-    return long_options_in("pmucheck " + command + " --help | grep -oE '^  -[^ ]+'");
+    return long_options_in("pmucheck " + command + " --help | grep -oE '^ {2,10}(-[a-zA-Z], *)?--[^ ]+'");
   }
 
   /// What bash offers for the last of these words.
