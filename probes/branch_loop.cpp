@@ -116,11 +116,12 @@ extern const Probe declaration{
     .id = "branch_loop",
     .question = "Do instructions and branches count what a known loop does?",
     .how =
-        "Counts instructions and all, conditional, taken and not-taken branches over 200 restarts each. "
-        "The median must be within 1%, and no count may be impossible in its time. A zero is tried again on "
-        "a loop 500 times longer. The raw events come from libpfm4, or else the CPU table, and only warn.",
+        "Counts instructions and all, conditional, taken and not-taken branches over 200 restarts each. The "
+        "median must be within 1%, and no count may be impossible in its time. A zero is tried again on a "
+        "loop 500 times longer. The raw events come from libpfm4, or else the CPU table, and only warn.",
     .decides = Uses::counting,
     .needs = "perf_access",
-    .method = method_of<measure, judge>()};
+    .method = method_of<measure, judge>(),
+};
 
 }  // namespace pmucheck::probes::branch_loop

@@ -51,6 +51,7 @@ extern const Probe declaration{
     .how = "Samples cycles with a branch stack. Half the records must have both ends inside the loop.",
     .informs = Uses::sampling,
     .needs = "overflow_samples",
-    .method = method_of<measure, judge>()};
+    .method = method_of<measure, judge>(),
+};
 
 }  // namespace pmucheck::probes::branch_records

@@ -40,11 +40,13 @@ Finding judge(const Evidence& evidence, const Host&) {
   return finding;
 }
 
-extern const Probe declaration{.id = "breakpoints",
-                               .question = "Do hardware breakpoints, which need no PMU, count accesses?",
-                               .how = "Watches one word through five writes.",
-                               .needs = "software_clocks",
-                               .scope = Scope::once,
-                               .method = method_of<measure, judge>()};
+extern const Probe declaration{
+    .id = "breakpoints",
+    .question = "Do hardware breakpoints, which need no PMU, count accesses?",
+    .how = "Watches one word through five writes.",
+    .needs = "software_clocks",
+    .scope = Scope::once,
+    .method = method_of<measure, judge>(),
+};
 
 }  // namespace pmucheck::probes::breakpoints

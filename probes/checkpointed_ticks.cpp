@@ -33,15 +33,16 @@ Finding judge(const Evidence& evidence, const Host&) {
   return evidence.loop->error() < 0 ? fail("txcp_undercount", summary) : pass(summary);
 }
 
-extern const Probe declaration{.id = "checkpointed_ticks",
-                               .question = "Does the checkpointed (in_tx_cp) tick event keep its counts?",
-                               .how =
-                                   "Where the kernel has transaction filters, restarts the event around 500 "
-                                   "branches. A median from 1 to "
-                                   "499 is old KVM's fault.",
-                               .decides = Uses::rr,
-                               .needs = "exact_ticks",
-                               .scope = Scope::each_cpu,
-                               .method = method_of<measure, judge>()};
+extern const Probe declaration{
+    .id = "checkpointed_ticks",
+    .question = "Does the checkpointed (in_tx_cp) tick event keep its counts?",
+    .how =
+        "Where the kernel has transaction filters, restarts the event around 500 branches. A median from 1 "
+        "to 499 is old KVM's fault.",
+    .decides = Uses::rr,
+    .needs = "exact_ticks",
+    .scope = Scope::each_cpu,
+    .method = method_of<measure, judge>(),
+};
 
 }  // namespace pmucheck::probes::checkpointed_ticks

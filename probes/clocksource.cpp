@@ -46,6 +46,7 @@ extern const Probe declaration{
     .decides = Uses::timing,
     .needs = "timer_read",
     .scope = Scope::once,
-    .method = method_of<measure, judge>()};
+    .method = method_of<measure, judge>(),
+};
 
 }  // namespace pmucheck::probes::clocksource

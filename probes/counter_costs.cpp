@@ -35,8 +35,7 @@ Finding judge(const Evidence& evidence, const Host&) {
   const double gain = evidence.reprogram_ns / std::max(evidence.reprogram_beside_idle_ns, 1.0);
   Finding finding =
       pass(fmt::format("Opening and closing a counter costs {:.1f} us, switching it on and off {:.1f} us and "
-                       "reading it {:.2f} us. "
-                       "Holding an idle cycles counter {}.",
+                       "reading it {:.2f} us. Holding an idle cycles counter {}.",
                        evidence.open_ns / 1e3, evidence.switch_ns / 1e3, evidence.read_ns / 1e3,
                        gain >= kWorthwhileGain ? fmt::format("makes reprogramming {:.1f} times cheaper", gain)
                                                : "gains little"));
@@ -52,10 +51,10 @@ extern const Probe declaration{
     .question = "What do opening, switching and reading a counter cost, and does an idle counter help?",
     .how =
         "Takes the quickest of several batches of each. Reprogramming is timed with and without an idle "
-        "cycles "
-        "counter, which keeps some PMUs from powering down.",
+        "cycles counter, which keeps some PMUs from powering down.",
     .informs = Uses::sampling | Uses::rr,
     .needs = "perf_access timer_read",
-    .method = method_of<measure, judge>()};
+    .method = method_of<measure, judge>(),
+};
 
 }  // namespace pmucheck::probes::counter_costs

@@ -119,17 +119,17 @@ Finding judge(const Evidence& evidence, const Host& host) {
   return finding;
 }
 
-extern const Probe declaration{.id = "counter_slots",
-                               .question = "How many counters are usable, and does each of them count?",
-                               .how =
-                                   "Grows a group of instructions events, then of cycles, until the kernel "
-                                   "refuses: those are advertised. "
-                                   "It drops members until the group runs: those are usable. Each member "
-                                   "must count, instructions within "
-                                   "1%. One more pinned event must then go into error state.",
-                               .decides = Uses::counting,
-                               .needs = "perf_access",
-                               .scope = Scope::each_cpu,
-                               .method = method_of<measure, judge>()};
+extern const Probe declaration{
+    .id = "counter_slots",
+    .question = "How many counters are usable, and does each of them count?",
+    .how =
+        "Grows a group of instructions events, then of cycles, until the kernel refuses: those are "
+        "advertised. It drops members until the group runs: those are usable. Each member must count, "
+        "instructions within 1%. One more pinned event must then go into error state.",
+    .decides = Uses::counting,
+    .needs = "perf_access",
+    .scope = Scope::each_cpu,
+    .method = method_of<measure, judge>(),
+};
 
 }  // namespace pmucheck::probes::counter_slots

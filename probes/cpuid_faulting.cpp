@@ -44,6 +44,7 @@ extern const Probe declaration{
         "Asks for CPUID faulting and executes CPUID, since some hypervisors offer it without delivering it.",
     .informs = Uses::rr,
     .scope = Scope::once,
-    .method = method_of<measure, judge>()};
+    .method = method_of<measure, judge>(),
+};
 
 }  // namespace pmucheck::probes::cpuid_faulting

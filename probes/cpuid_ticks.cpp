@@ -31,15 +31,16 @@ Finding judge(const Evidence& evidence, const Host&) {
   return judge_exactness(loop).value_or(pass("Branches between CPUIDs are all counted."));
 }
 
-extern const Probe declaration{.id = "cpuid_ticks",
-                               .question = "Are branches between two nearby CPUIDs counted?",
-                               .how =
-                                   "Counts a loop with a branch between each two CPUIDs, which a hypervisor "
-                                   "may emulate in one exit. Every "
-                                   "run must be exact.",
-                               .decides = Uses::rr,
-                               .needs = "exact_ticks",
-                               .scope = Scope::each_cpu,
-                               .method = method_of<measure, judge>()};
+extern const Probe declaration{
+    .id = "cpuid_ticks",
+    .question = "Are branches between two nearby CPUIDs counted?",
+    .how =
+        "Counts a loop with a branch between each two CPUIDs, which a hypervisor may emulate in one exit. "
+        "Every run must be exact.",
+    .decides = Uses::rr,
+    .needs = "exact_ticks",
+    .scope = Scope::each_cpu,
+    .method = method_of<measure, judge>(),
+};
 
 }  // namespace pmucheck::probes::cpuid_ticks

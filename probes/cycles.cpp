@@ -56,6 +56,7 @@ extern const Probe declaration{
         "of a cycle a round, and at most 10 GHz.",
     .decides = Uses::counting | Uses::sampling,
     .needs = "perf_access",
-    .method = method_of<measure, judge>()};
+    .method = method_of<measure, judge>(),
+};
 
 }  // namespace pmucheck::probes::cycles

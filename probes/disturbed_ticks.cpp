@@ -71,11 +71,11 @@ extern const Probe declaration{
     .question = "Do ticks stay exact when the kernel steps in?",
     .how =
         "Counts loops of system calls, signals, page faults, context switches and migrations, five times "
-        "each. "
-        "Conditional branches must match the known count; other kinds of tick must repeat exactly.",
+        "each. Conditional branches must match the known count; other kinds of tick must repeat exactly.",
     .decides = Uses::rr,
     .needs = "exact_ticks",
     .soaks = true,
-    .method = method_of<measure, judge>()};
+    .method = method_of<measure, judge>(),
+};
 
 }  // namespace pmucheck::probes::disturbed_ticks

@@ -61,12 +61,12 @@ extern const Probe declaration{
     .question = "Does the same loop give exactly the same ticks every time?",
     .how =
         "Counts 100 short and 300 long loops, 15 million ticks in all. Every run must be exact. An error "
-        "that "
-        "moves the median with no scatter is an undercount or overcount; any other is nondeterminism.",
+        "that moves the median with no scatter is an undercount or overcount; any other is nondeterminism.",
     .decides = Uses::rr,
     .needs = "mode_filter tick_event",
     .scope = Scope::each_cpu,
     .soaks = true,
-    .method = method_of<measure, judge>()};
+    .method = method_of<measure, judge>(),
+};
 
 }  // namespace pmucheck::probes::exact_ticks

@@ -35,6 +35,7 @@ extern const Probe declaration{
     .decides = Uses::rr,
     .needs = "perf_access",
     .scope = Scope::once,
-    .method = method_of<measure, judge>()};
+    .method = method_of<measure, judge>(),
+};
 
 }  // namespace pmucheck::probes::fast_recording

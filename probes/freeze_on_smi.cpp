@@ -28,6 +28,7 @@ extern const Probe declaration{
     .how = "Reads each core PMU's freeze_on_smi, which must be 1 on Comet Lake and later, and on Atoms.",
     .decides = Uses::rr,
     .needs = "tick_event",
-    .method = method_of<measure, judge>()};
+    .method = method_of<measure, judge>(),
+};
 
 }  // namespace pmucheck::probes::freeze_on_smi

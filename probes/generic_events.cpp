@@ -62,14 +62,15 @@ Finding judge(const Evidence& evidence, const Host&) {
   return events_that.contains("Counting") ? pass(summary) : not_applicable(summary);
 }
 
-extern const Probe declaration{.id = "generic_events",
-                               .question = "Which other generic events open and then read zero?",
-                               .how =
-                                   "Counts the cache, TLB, misprediction, bus and stall events over a loop "
-                                   "that evicts and reloads memory "
-                                   "and branches at random.",
-                               .informs = Uses::sampling,
-                               .needs = "cycles",
-                               .method = method_of<measure, judge>()};
+extern const Probe declaration{
+    .id = "generic_events",
+    .question = "Which other generic events open and then read zero?",
+    .how =
+        "Counts the cache, TLB, misprediction, bus and stall events over a loop that evicts and reloads "
+        "memory and branches at random.",
+    .informs = Uses::sampling,
+    .needs = "cycles",
+    .method = method_of<measure, judge>(),
+};
 
 }  // namespace pmucheck::probes::generic_events

@@ -37,6 +37,7 @@ extern const Probe declaration{
         "confirmed by the median of five more.",
     .decides = Uses::counting,
     .needs = "branch_loop mode_filter counter_slots",
-    .method = method_of<measure, judge>()};
+    .method = method_of<measure, judge>(),
+};
 
 }  // namespace pmucheck::probes::inherit

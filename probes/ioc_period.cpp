@@ -102,14 +102,12 @@ Finding judge(const Evidence& evidence, const Host&) {
   const Run& disabled = evidence.set_while_disabled;
   if (!enabled.overflowed() || !disabled.overflowed()) {
     return fail("period_ignored",
-                fmt::format("A period set while the event is {} gives no sample; one given at "
-                            "open does.",
+                fmt::format("A period set while the event is {} gives no sample; one given at open does.",
                             enabled.overflowed() ? "disabled" : "enabled"));
   }
   const auto summary = fmt::format(
       "A new period applies at once: {} samples in {} periods if set while enabled, {} in {} while disabled, "
-      "and "
-      "none without it.",
+      "and none without it.",
       enabled.samples, enabled.count / kPeriod, disabled.samples, disabled.count / kPeriod);
   const auto near = [](const Run& run) {
     return run.throttled || std::abs(run.samples - run.count / kPeriod) <= 1;
@@ -125,11 +123,12 @@ extern const Probe declaration{
     .question = "Does PERF_EVENT_IOC_PERIOD take effect at once?",
     .how =
         "Maps a ring buffer, since poll reports POLLHUP without one. A control run with an endless period "
-        "must "
-        "give no sample. After the ioctl, made while enabled and while disabled, POLLIN and a sample must "
-        "follow. If they do not, a short initial period tells an ignored ioctl from a missing interrupt.",
+        "must give no sample. After the ioctl, made while enabled and while disabled, POLLIN and a sample "
+        "must follow. If they do not, a short initial period tells an ignored ioctl from a missing "
+        "interrupt.",
     .decides = Uses::sampling | Uses::rr,
     .needs = "perf_access",
-    .method = method_of<measure, judge>()};
+    .method = method_of<measure, judge>(),
+};
 
 }  // namespace pmucheck::probes::ioc_period

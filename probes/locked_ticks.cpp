@@ -101,13 +101,13 @@ extern const Probe declaration{
     .question = "Do ticks stay exact across atomic instructions?",
     .how =
         "Counts 300,000 locked additions alone, and 100,000 against a rival on another CPU. Every run must "
-        "be "
-        "exact; on Zen, a miscount is SpecLockMap. On Arm, LSE atomics must exist, and the store-exclusive "
-        "event should count only store-exclusives.",
+        "be exact; on Zen, a miscount is SpecLockMap. On Arm, LSE atomics must exist, and the "
+        "store-exclusive event should count only store-exclusives.",
     .decides = Uses::rr,
     .needs = "exact_ticks",
     .scope = Scope::each_cpu,
     .soaks = true,
-    .method = method_of<measure, judge>()};
+    .method = method_of<measure, judge>(),
+};
 
 }  // namespace pmucheck::probes::locked_ticks

@@ -89,11 +89,12 @@ extern const Probe declaration{
     .question = "Do user-only events leave out the kernel?",
     .how =
         "Counts a loop of system calls, corrected by a plain loop's scale. More than 6 extra events a call "
-        "is "
-        "a leak. Where permitted, a kernel-only event must also ignore a user-mode loop, which only warns.",
+        "is a leak. Where permitted, a kernel-only event must also ignore a user-mode loop, which only "
+        "warns.",
     .decides = Uses::counting | Uses::rr,
     .needs = "perf_access",
     .scope = Scope::each_cpu,
-    .method = method_of<measure, judge>()};
+    .method = method_of<measure, judge>(),
+};
 
 }  // namespace pmucheck::probes::mode_filter

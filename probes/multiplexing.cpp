@@ -105,10 +105,10 @@ extern const Probe declaration{
     .how =
         "Runs two groups, each over half the usable counters, for at least four of the host's rotation "
         "intervals. Scaled counts must be within 10%, in one of three attempts. Failing that, raw counts "
-        "that "
-        "add up to within 2% show an uneven pace, which only warns.",
+        "that add up to within 2% show an uneven pace, which only warns.",
     .decides = Uses::counting,
     .needs = "mode_filter counter_slots",
-    .method = method_of<measure, judge>()};
+    .method = method_of<measure, judge>(),
+};
 
 }  // namespace pmucheck::probes::multiplexing

@@ -53,8 +53,7 @@ Finding judge(const Evidence& evidence, const Host& host) {
   const InterruptTally& tally = evidence.tally;
   const auto summary = fmt::format(
       "{} overflows came by signal, {} by poll and {} through the ring buffer, {} of them inside the "
-      "workload; "
-      "{} were throttled.",
+      "workload; {} were throttled.",
       with_commas(tally.arrived()), with_commas(evidence.polled), with_commas(evidence.sampled),
       with_commas(evidence.inside), with_commas(tally.throttled));
   auto trouble = judge_arrivals(tally, "cycles");
@@ -79,13 +78,14 @@ extern const Probe declaration{
     .question = "Do overflows of cycles deliver samples with the right address?",
     .how =
         "Arms one overflow at a time, 1,000 times. Each must arrive by signal within 4 million loops, and "
-        "95% "
-        "by poll and in the ring buffer with an address inside the loop. A throttled overflow is not a lost "
-        "one. One loss triples the trials, and a second fails. The sample rate limit is read before the run.",
+        "95% by poll and in the ring buffer with an address inside the loop. A throttled overflow is not a "
+        "lost one. One loss triples the trials, and a second fails. The sample rate limit is read before the "
+        "run.",
     .decides = Uses::sampling,
     .needs = "cycles",
     .scope = Scope::each_cpu,
     .soaks = true,
-    .method = method_of<measure, judge>()};
+    .method = method_of<measure, judge>(),
+};
 
 }  // namespace pmucheck::probes::overflow_samples

@@ -159,6 +159,7 @@ extern const Probe declaration{
         "security module and resource limits apart. Every one that applies is reported.",
     .decides = Uses::counters,
     .scope = Scope::once,
-    .method = method_of<measure, judge>()};
+    .method = method_of<measure, judge>(),
+};
 
 }  // namespace pmucheck::probes::perf_access

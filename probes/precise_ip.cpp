@@ -57,6 +57,7 @@ extern const Probe declaration{
     .how = "Samples cycles at each level from 3 down, until samples land inside the loop.",
     .informs = Uses::sampling,
     .needs = "overflow_samples",
-    .method = method_of<measure, judge>()};
+    .method = method_of<measure, judge>(),
+};
 
 }  // namespace pmucheck::probes::precise_ip

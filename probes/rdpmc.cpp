@@ -145,12 +145,12 @@ extern const Probe declaration{
     .question = "Do counter reads in user space agree with read()?",
     .how =
         "Follows the mapped page's protocol on every general and fixed counter that takes instructions, "
-        "across "
-        "context switches and a multiplexing rotation. Each value must lie between the read() before and the "
-        "one after, and a known loop must count within 1%.",
+        "across context switches and a multiplexing rotation. Each value must lie between the read() before "
+        "and the one after, and a known loop must count within 1%.",
     .decides = Uses::rdpmc,
     .needs = "perf_access",
     .scope = Scope::each_cpu,
-    .method = method_of<measure, judge>()};
+    .method = method_of<measure, judge>(),
+};
 
 }  // namespace pmucheck::probes::rdpmc

@@ -141,6 +141,7 @@ extern const Probe declaration{
     .decides = Uses::ref_cycles,
     .needs = "perf_access",
     .scope = Scope::each_cpu,
-    .method = method_of<measure, judge>()};
+    .method = method_of<measure, judge>(),
+};
 
 }  // namespace pmucheck::probes::ref_cycles

@@ -49,15 +49,16 @@ Finding judge(const Evidence& evidence, const Host&) {
   return finding;
 }
 
-extern const Probe declaration{.id = "ring_size",
-                               .question = "How large a ring buffer may this user map?",
-                               .how =
-                                   "Maps perf record's 512 KiB, halving until it fits, and works out the "
-                                   "most that perf_event_mlock_kb and "
-                                   "RLIMIT_MEMLOCK allow.",
-                               .informs = Uses::sampling,
-                               .needs = "software_clocks",
-                               .scope = Scope::once,
-                               .method = method_of<measure, judge>()};
+extern const Probe declaration{
+    .id = "ring_size",
+    .question = "How large a ring buffer may this user map?",
+    .how =
+        "Maps perf record's 512 KiB, halving until it fits, and works out the most that perf_event_mlock_kb "
+        "and RLIMIT_MEMLOCK allow.",
+    .informs = Uses::sampling,
+    .needs = "software_clocks",
+    .scope = Scope::once,
+    .method = method_of<measure, judge>(),
+};
 
 }  // namespace pmucheck::probes::ring_size

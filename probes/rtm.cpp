@@ -90,6 +90,7 @@ extern const Probe declaration{
         "always abort. Reports HLE, tsx=off, the always-abort flag and force-abort's claim on counter 3.",
     .decides = Uses::tsx,
     .scope = Scope::each_cpu,
-    .method = method_of<measure, judge>()};
+    .method = method_of<measure, judge>(),
+};
 
 }  // namespace pmucheck::probes::rtm

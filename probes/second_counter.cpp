@@ -17,9 +17,9 @@ Evidence measure(const Context& context) {
 
 Finding judge(const Evidence& evidence, const Host&) {
   if (evidence.cycles.value_or(0) > 0) return pass("Cycles count beside the tick event.");
-  return warn("one_counter", fmt::format("Beside the tick event, cycles {}, so rr cannot watch for HLE or "
-                                         "store-exclusives.",
-                                         evidence.cycles ? "read zero" : "find no counter"));
+  return warn("one_counter",
+              fmt::format("Beside the tick event, cycles {}, so rr cannot watch for HLE or store-exclusives.",
+                          evidence.cycles ? "read zero" : "find no counter"));
 }
 
 extern const Probe declaration{
@@ -28,6 +28,7 @@ extern const Probe declaration{
     .how = "Pins the tick event and cycles at once, as rr does at start-up. Cycles must run and count.",
     .decides = Uses::rr,
     .needs = "tick_event",
-    .method = method_of<measure, judge>()};
+    .method = method_of<measure, judge>(),
+};
 
 }  // namespace pmucheck::probes::second_counter

@@ -54,12 +54,14 @@ Finding judge(const Evidence& evidence, const Host&) {
   return finding;
 }
 
-extern const Probe declaration{.id = "software_clocks",
-                               .question = "Do the software clocks, which need no PMU, count and sample?",
-                               .how =
-                                   "Runs a loop under task-clock and cpu-clock until each has counted and "
-                                   "given a sample, for 50 ms at most.",
-                               .scope = Scope::once,
-                               .method = method_of<measure, judge>()};
+extern const Probe declaration{
+    .id = "software_clocks",
+    .question = "Do the software clocks, which need no PMU, count and sample?",
+    .how =
+        "Runs a loop under task-clock and cpu-clock until each has counted and given a sample, for 50 ms at "
+        "most.",
+    .scope = Scope::once,
+    .method = method_of<measure, judge>(),
+};
 
 }  // namespace pmucheck::probes::software_clocks

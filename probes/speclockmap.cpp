@@ -38,6 +38,7 @@ extern const Probe declaration{
     .decides = Uses::rr,
     .needs = "tick_event",
     .scope = Scope::each_cpu,
-    .method = method_of<measure, judge>()};
+    .method = method_of<measure, judge>(),
+};
 
 }  // namespace pmucheck::probes::speclockmap

@@ -62,6 +62,7 @@ extern const Probe declaration{
         "busy process, and while it is forced to another CPU of its kind and back.",
     .decides = Uses::counting,
     .needs = "branch_loop mode_filter counter_slots",
-    .method = method_of<measure, judge>()};
+    .method = method_of<measure, judge>(),
+};
 
 }  // namespace pmucheck::probes::task_isolation

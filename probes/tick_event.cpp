@@ -65,6 +65,7 @@ extern const Probe declaration{
         "1%.",
     .decides = Uses::rr,
     .needs = "perf_access",
-    .method = method_of<measure, judge>()};
+    .method = method_of<measure, judge>(),
+};
 
 }  // namespace pmucheck::probes::tick_event

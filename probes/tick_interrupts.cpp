@@ -74,8 +74,8 @@ Finding judge(const Evidence& evidence, const Host&) {
   const Histogram skid = evidence.tally.skid();
   const int64_t high_skid = skid.quantile(kSkidQuantile);
   const auto summary = fmt::format(
-      "Over {} interrupts, skid is {} ticks at the median, {} at the 99th percentile "
-      "and {} at most; rr allows {}.",
+      "Over {} interrupts, skid is {} ticks at the median, {} at the 99th percentile and {} at most; rr "
+      "allows {}.",
       with_commas(tally.arrived()), with_commas(skid.median()), with_commas(high_skid),
       with_commas(skid.max()), with_commas(evidence.tally.allowance));
   std::optional<Finding> late;
@@ -112,12 +112,12 @@ extern const Probe declaration{
     .how =
         "Arms one overflow at a time, 1,000 times, at varied periods. None may be early, lost for 4 million "
         "ticks, or change the count, and the 99th percentile of skid must be within rr's allowance for the "
-        "CPU. "
-        "A single failure or a long skid triples the trials; a failure seen twice counts.",
+        "CPU. A single failure or a long skid triples the trials; a failure seen twice counts.",
     .decides = Uses::rr,
     .needs = "exact_ticks",
     .scope = Scope::each_cpu,
     .soaks = true,
-    .method = method_of<measure, judge>()};
+    .method = method_of<measure, judge>(),
+};
 
 }  // namespace pmucheck::probes::tick_interrupts

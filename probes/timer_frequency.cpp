@@ -118,13 +118,14 @@ extern const Probe declaration{
     .id = "timer_frequency",
     .question = "What is the timer's frequency, and which sources state it rightly?",
     .how =
-        "Calibrates against CLOCK_MONOTONIC_RAW for 5 ms, from the undisturbed of 64 brackets at each end, and "
-        "gives each source's error. One that states the timer's own rate (CPUID 0x15, the hypervisor, the "
-        "perf "
-        "page, CNTFRQ_EL0) must be within 1%. Core clocks, such as the brand string's, are only reported.",
+        "Calibrates against CLOCK_MONOTONIC_RAW for 5 ms, from the undisturbed of 64 brackets at each end, "
+        "and gives each source's error. One that states the timer's own rate (CPUID 0x15, the hypervisor, "
+        "the perf page, CNTFRQ_EL0) must be within 1%. Core clocks, such as the brand string's, are only "
+        "reported.",
     .decides = Uses::timing,
     .needs = "timer_read",
     .scope = Scope::once,
-    .method = method_of<measure, judge>()};
+    .method = method_of<measure, judge>(),
+};
 
 }  // namespace pmucheck::probes::timer_frequency

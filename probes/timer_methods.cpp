@@ -187,11 +187,11 @@ extern const Probe declaration{
     .question = "Which way of timing a short region is best here?",
     .how =
         "For each form of rdtsc and rdtscp (or Arm's counterparts), rdpmc, read() and clock_gettime: its "
-        "cost, "
-        "jitter and step, and whether it sees half of a 120-cycle chain. An instruction that costs 250 ns is "
-        "trapped. It recommends the cheapest read that is fenced on both sides.",
+        "cost, jitter and step, and whether it sees half of a 120-cycle chain. An instruction that costs 250 "
+        "ns is trapped. It recommends the cheapest read that is fenced on both sides.",
     .informs = Uses::timing,
     .needs = "timer_read",
-    .method = method_of<measure, judge>()};
+    .method = method_of<measure, judge>(),
+};
 
 }  // namespace pmucheck::probes::timer_methods

@@ -70,9 +70,9 @@ extern const Probe declaration{
     .question = "Does rdtscp, or Arm's generic timer, run and count steadily upwards?",
     .how =
         "Executes the instruction, and takes 2,000 fenced readings on one CPU, none of which may go "
-        "backwards. "
-        "A TSC that is not invariant limits timing only on bare metal.",
+        "backwards. A TSC that is not invariant limits timing only on bare metal.",
     .decides = Uses::timing,
-    .method = method_of<measure, judge>()};
+    .method = method_of<measure, judge>(),
+};
 
 }  // namespace pmucheck::probes::timer_read

@@ -155,17 +155,17 @@ Finding judge(const Evidence& evidence, const Host&) {
   return finding;
 }
 
-extern const Probe declaration{.id = "timer_sync",
-                               .question = "Is the timer in step across CPUs?",
-                               .how =
-                                   "Passes fenced stamps between the first CPU and each other one in strict "
-                                   "turns, 50 times each way (5 at "
-                                   "least on a busy host). None may arrive before it was sent; one that does "
-                                   "is confirmed with a system call "
-                                   "in place of the fence. The quickest handover bounds the offset.",
-                               .decides = Uses::timing,
-                               .needs = "timer_read",
-                               .scope = Scope::once,
-                               .method = method_of<measure, judge>()};
+extern const Probe declaration{
+    .id = "timer_sync",
+    .question = "Is the timer in step across CPUs?",
+    .how =
+        "Passes fenced stamps between the first CPU and each other one in strict turns, 50 times each way (5 "
+        "at least on a busy host). None may arrive before it was sent; one that does is confirmed with a "
+        "system call in place of the fence. The quickest handover bounds the offset.",
+    .decides = Uses::timing,
+    .needs = "timer_read",
+    .scope = Scope::once,
+    .method = method_of<measure, judge>(),
+};
 
 }  // namespace pmucheck::probes::timer_sync

@@ -116,6 +116,7 @@ extern const Probe declaration{
     .decides = Uses::rr,
     .needs = "tick_interrupts",
     .soaks = true,
-    .method = method_of<measure, judge>()};
+    .method = method_of<measure, judge>(),
+};
 
 }  // namespace pmucheck::probes::traced_ticks

@@ -89,8 +89,7 @@ Finding judge(const Evidence& evidence, const Host&) {
   const auto& [filters, events, committing, aborting, outside] = evidence;
   const auto summary = fmt::format(
       "Starts, commits and aborts match the tally. Of {} cycles in committing code, {} are transactional and "
-      "{} "
-      "committed; in aborting code, {} and {}; outside transactions, {}.",
+      "{} committed; in aborting code, {} and {}; outside transactions, {}.",
       committing.all, committing.transactional, committing.committed, aborting.transactional,
       aborting.committed, outside.transactional);
   if (committing.transactional == 0) return fail("reads_zero", summary);
@@ -113,6 +112,7 @@ extern const Probe declaration{
     .decides = Uses::tsx,
     .needs = "rtm perf_access",
     .scope = Scope::each_cpu,
-    .method = method_of<measure, judge>()};
+    .method = method_of<measure, judge>(),
+};
 
 }  // namespace pmucheck::probes::tsx_events

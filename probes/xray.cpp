@@ -55,6 +55,7 @@ extern const Probe declaration{
         "would take against a calibration, to 1%.",
     .informs = Uses::timing,
     .needs = "timer_read",
-    .method = method_of<measure, judge>()};
+    .method = method_of<measure, judge>(),
+};
 
 }  // namespace pmucheck::probes::xray
