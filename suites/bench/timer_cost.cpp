@@ -26,35 +26,46 @@ double quantile(std::vector<double> values, double share) {
   return values[static_cast<size_t>(share * static_cast<double>(values.size() - 1))];
 }
 
-double ticks_per_pair(const auto& start_and_stop) {
+/// The instructions of a TickTimer, with no check of the source.
+struct BareTimer {
+  void start() { started = read_ordered(); }
+#ifdef __x86_64__
+  void stop() { stopped = read_rdtscp_lfence(); }
+#else
+  void stop() { stopped = read_ordered(); }
+#endif
+  Ticks elapsed() const { return Ticks(stopped - started); }
+
+  uint64_t started = 0;
+  uint64_t stopped = 0;
+};
+
+enum class Kept { in_registers, in_memory };
+
+template <typename Timer, Kept kept>
+[[gnu::noinline]] double ticks_per_pair() {
+  Timer timer;
+  if (kept == Kept::in_memory) asm volatile("" : : "r"(&timer));
   const uint64_t before = read_ordered();
-  for (int pair = 0; pair < kPairsPerBatch; ++pair) asm volatile("" : : "r"(start_and_stop()));
+  for (int pair = 0; pair < kPairsPerBatch; ++pair) {
+    timer.start();
+    timer.stop();
+    asm volatile("" : : "r"(timer.elapsed().count()));
+  }
   return static_cast<double>(read_ordered() - before) / kPairsPerBatch;
 }
 
-uint64_t bare_pair() {
-  const uint64_t started = read_ordered();
-#ifdef __x86_64__
-  return read_rdtscp_lfence() - started;
-#else
-  return read_ordered() - started;
-#endif
-}
-
-bool cost_meets_target() {
-  TickTimer timer;
+/// Like is compared with like: on Zen 5 any load between two fences adds a seventh.
+template <Kept kept>
+bool cost_meets_target(const char* title) {
   std::vector<double> bare, library;
   // Alternating batches give both the same share of any noise.
   for (int batch = 0; batch < kBatches; ++batch) {
-    bare.push_back(ticks_per_pair([] { return bare_pair(); }));
-    library.push_back(ticks_per_pair([&] {
-      timer.start();
-      timer.stop();
-      return timer.elapsed().count();
-    }));
+    bare.push_back(ticks_per_pair<BareTimer, kept>());
+    library.push_back(ticks_per_pair<TickTimer, kept>());
   }
   const double ratio = quantile(library, 0.5) / quantile(bare, 0.5);
-  std::printf("start and stop: %.1f ticks; bare instructions: %.1f; ratio %.3f (target %.2f)\n",
+  std::printf("start and stop, %s: %.1f ticks; bare instructions: %.1f; ratio %.3f (target %.2f)\n", title,
               quantile(library, 0.5), quantile(bare, 0.5), ratio, kTargetCostRatio);
   return ratio <= kTargetCostRatio;
 }
@@ -86,6 +97,7 @@ int main() {
     std::printf("nothing to measure: %.*s\n", static_cast<int>(source.size()), source.data());
     return kSkipped;
   }
-  const bool cheap = cost_meets_target();
-  return frequency_meets_target() && cheap ? 0 : 1;
+  const bool cheap_as_a_local = cost_meets_target<Kept::in_registers>("in registers");
+  const bool cheap_in_memory = cost_meets_target<Kept::in_memory>("in memory");
+  return frequency_meets_target() && cheap_as_a_local && cheap_in_memory ? 0 : 1;
 }

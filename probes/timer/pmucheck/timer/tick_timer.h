@@ -33,9 +33,10 @@ class TickTimer {
 
   /// Zero before the first stop(), or if the thread moved to a CPU whose timer is behind.
   Ticks elapsed() const { return Ticks(stopped_ > started_ ? stopped_ - started_ : 0); }
-  Nanoseconds elapsed_time() const { return clock_.to_nanoseconds(elapsed()); }
+  Nanoseconds elapsed_time() const { return clock().to_nanoseconds(elapsed()); }
 
-  const HostClock& clock() const { return clock_; }
+  /// A copy, so that the timer's address does not escape and a local one can stay in registers.
+  HostClock clock() const { return clock_; }
 
  private:
   static uint64_t read_emulated(TickSource source) {
