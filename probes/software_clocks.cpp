@@ -7,6 +7,8 @@ constexpr int64_t kPeriodNs = 50'000;
 constexpr int64_t kRoundsBetweenReads = 50'000;
 /// Without high-resolution timers a sample waits for the scheduler's tick.
 constexpr int64_t kLongestRunNs = 50'000'000;
+/// Stolen time passes on both clocks, so time alone does not show that the loop has had its chance.
+constexpr int kFewestRuns = 200;
 
 struct Clock {
   std::string name;
@@ -27,7 +29,8 @@ Clock try_clock(perf_sw_ids id, const char* name) {
   if (clock.open_errno != 0) return clock;
   const Counter counter(event);
   Ring ring(counter);
-  for (Reading reading; !clock.sampled && reading.enabled_ns < kLongestRunNs;) {
+  Reading reading;
+  for (int run = 0; !clock.sampled && (run < kFewestRuns || reading.enabled_ns < kLongestRunNs); ++run) {
     counter.run([] { count_down(kRoundsBetweenReads); });
     reading = counter.read().value_or(Reading{.enabled_ns = kLongestRunNs});
     clock.counted_ns = reading.count;
@@ -58,8 +61,8 @@ extern const Probe declaration{
     .id = "software_clocks",
     .question = "Do the software clocks, which need no PMU, count and sample?",
     .how =
-        "Runs a loop under task-clock and cpu-clock until each has counted and given a sample, for 50 ms at "
-        "most.",
+        "Runs a loop under task-clock and cpu-clock until each has counted and given a sample, for up to 50 "
+        "ms or 10 million rounds, whichever is longer.",
     .scope = Scope::once,
     .method = method_of<measure, judge>(),
 };
