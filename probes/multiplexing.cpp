@@ -59,7 +59,9 @@ Evidence take_turns(const Context& context, int64_t rotations) {
     evidence.expected += kRoundsBetweenReads * kCountDown.instructions;
     evidence.groups = {share_of(rivals.first), share_of(rivals.second)};
     const auto& [first, second] = evidence.groups;
-    const bool both_had_turns = std::min(first.running_ns, second.running_ns) >= evidence.interval_ns;
+    // A whole turn can be stolen, and then shows nothing.
+    const bool both_had_turns = std::min(first.running_ns, second.running_ns) >= evidence.interval_ns &&
+                                std::min(first.count, second.count) > 0;
     const int64_t wanted_ns = evidence.interval_ns * (both_had_turns ? rotations : kMostRotations);
     if (first.enabled_ns >= std::min(wanted_ns, kLongestRunNs)) return evidence;
   }
@@ -91,6 +93,8 @@ Finding judge(const Evidence& evidence, const Host&) {
   const bool covered_the_work = std::abs(work_covered - 1) <= kConservationTolerance;
   const bool covered_the_time = std::abs(time_covered - 1) <= kScaledTolerance;
   if (covered_the_work && covered_the_time) {
+    if (std::min(first.count, second.count) == 0)
+      return inconclusive("too_noisy", summary + " One counted nothing.");
     // Stolen time does this to a sound PMU, and a warning would fail a gate.
     return pass(summary + " Their raw counts add up, so the CPU's pace was uneven.");
   }
